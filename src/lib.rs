@@ -1,0 +1,3 @@
+pub mod capture;
+pub mod keys;
+pub mod model;

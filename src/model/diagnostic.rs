@@ -1,0 +1,109 @@
+//! Why a session cannot be read, and what was lost from one that can.
+
+use super::FrameId;
+use super::limits::Limit;
+
+/// What ends the reading of a session. Each message names the cause and the next step.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error(
+        "it is encrypted and no key was given; pass its key log or either side's private key with --keys \
+         (docs/capture.md shows how to get one)"
+    )]
+    NoKey,
+    #[error(
+        "it is encrypted and none of the given keys fits; every connection has a new key, so use the key log \
+         written during this capture, or a private key with a capture that includes the login"
+    )]
+    WrongKey,
+    #[error(
+        "it is encrypted with DTLS, as NetherNet is, and needs the key log line `CLIENT_RANDOM {client_random} <secret>`; \
+         have either end write an NSS key log (in Pion, SetDTLSKeyLogWriter) and pass it with --keys or $SSLKEYLOGFILE \
+         (see docs/capture.md)"
+    )]
+    NoDtlsKey { client_random: String },
+    #[error("the key log's CLIENT_RANDOM secret for it decrypts nothing; use the key log as it was written")]
+    WrongDtlsKey,
+    #[error(
+        "it is encrypted with DTLS and the handshake is not in the capture; start capturing before the client joins"
+    )]
+    NoDtlsHandshake,
+    #[error(
+        "it uses {0}, which is unsupported; configure either end for DTLS 1.2 with AES-GCM or ChaCha20-Poly1305, \
+         or record a proxy log"
+    )]
+    UnsupportedDtls(String),
+    #[error("it uses SCTP message interleaving (I-DATA), which is unsupported; turn that off at either end")]
+    SctpInterleaving,
+    #[error("its start is not in the capture, so its game version is unknown; pass it with --protocol N")]
+    UnknownProtocol,
+    #[error("protocol {0} is older than 685 (game 1.21.0), the oldest that can be read")]
+    OldProtocol(u32),
+    #[error(
+        "its {packet} packets do not fit the layout used for protocol {protocol}; check --protocol if you gave it, \
+         or update hitaudit if the game is newer"
+    )]
+    Layout { protocol: u32, packet: &'static str },
+    #[error(
+        "it uses compression method {0}, which is unsupported (NetEase's edition uses 2); \
+         set the server to DEFLATE, Snappy or none"
+    )]
+    UnsupportedCompression(u8),
+    #[error(
+        "its frames were cut to {0} bytes by the capture's snapshot length; capture again with \
+         `tcpdump -s 0` or `pktmon start --capture --pkt-size 0`"
+    )]
+    SnapshotLength(usize),
+    #[error("only one direction of it is in the capture; capture again with a filter that keeps both")]
+    OneDirection,
+    #[error("it went {0}")]
+    Limit(#[from] Limit),
+}
+
+/// A kind of harm that a session survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DamageKind {
+    LateStart,
+    MissingBatches,
+    CorruptBatch,
+    MalformedPacket,
+    MissedAck,
+    UnseenProbe,
+}
+
+impl DamageKind {
+    pub fn describe(self) -> &'static str {
+        match self {
+            DamageKind::LateStart => "the capture starts in mid-session",
+            DamageKind::MissingBatches => "the capture missed data",
+            DamageKind::CorruptBatch => "a batch is corrupt",
+            DamageKind::MalformedPacket => "a packet does not fit its layout",
+            DamageKind::MissedAck => "the capture missed an acknowledgement",
+            DamageKind::UnseenProbe => "the client answered a latency probe that is not in the capture",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damage {
+    pub kind: DamageKind,
+    pub count: u64,
+    pub first_frame: FrameId,
+}
+
+/// One entry per kind, so that a capture full of holes gives a few lines and takes no more memory.
+#[derive(Clone, Debug, Default)]
+pub struct DamageLog(Vec<Damage>);
+
+impl DamageLog {
+    pub fn record(&mut self, kind: DamageKind, frame: FrameId) {
+        match self.0.iter_mut().find(|damage| damage.kind == kind) {
+            Some(damage) => damage.count += 1,
+            None => self.0.push(Damage { kind, count: 1, first_frame: frame }),
+        }
+    }
+
+    pub fn entries(&self) -> &[Damage] {
+        &self.0
+    }
+}
