@@ -1,3 +1,4 @@
 pub mod capture;
 pub mod keys;
 pub mod model;
+pub mod transport;

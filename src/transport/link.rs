@@ -1,0 +1,242 @@
+//! Reliable delivery as a bystander sees it: tells what the network lost from what the sniffer missed.
+
+use super::channel::{Channel, Hole, Whole};
+use super::ledger::Ledger;
+use super::range_set::RangeSet;
+use super::sequencer::Sequencer;
+use super::{Delivery, Message, MessageNo, Missing, PATIENCE, Receiver, Stretch};
+use crate::model::limits::{Limit, UNACKNOWLEDGED, WAITING_BYTES, WAITING_MESSAGES};
+use crate::model::{Moment, PerSide, Side, Span, Timestamp};
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+
+/// Bounds the size of a frame that was never seen, unless the session has shown larger ones.
+const ETHERNET_MTU: usize = 1500;
+/// Long enough for a message to wait out a hole and then its ACK.
+const MEMORY: Span = Span(3 * PATIENCE.0);
+
+/// One side's data, and the other side's answers to it.
+#[derive(Debug, Default)]
+pub struct Direction {
+    pub ledger: Ledger,
+    pub units: RangeSet,
+    channels: Vec<Channel>,
+    /// When the message behind each stalled channel's hole was seen, with the channel's place.
+    stalls: BTreeSet<(Moment, usize)>,
+    delivered: u64,
+    last_delivery: Option<Timestamp>,
+    last_packet: u64,
+    /// When the peer acknowledged something that the capture lacks.
+    blind_acks: VecDeque<Moment>,
+    /// Such a packet, until a later message shows whether it left a hole.
+    suspect: Option<(u64, Moment)>,
+    largest_frame: usize,
+    last_heard: Timestamp,
+}
+
+#[derive(Debug, Default)]
+pub struct Link {
+    pub sides: PerSide<Direction>,
+    sequencer: Sequencer,
+    held_count: usize,
+    held_bytes: usize,
+    swept: Timestamp,
+    now: Moment,
+}
+
+impl Link {
+    /// Starts a datagram from `sender`, first settling whatever its time shows to be overdue.
+    #[inline]
+    pub fn begin(&mut self, sender: Side, at: Moment, out: &mut impl Receiver) {
+        self.now = at;
+        self.sides[sender].last_heard = at.time;
+        self.expire(false, out);
+        if at.time - self.swept > PATIENCE {
+            self.swept = at.time;
+            for direction in &mut self.sides.0 {
+                direction.ledger.forget_before(at.time - MEMORY);
+                direction.blind_acks.retain(|ack| ack.time >= at.time - MEMORY);
+            }
+        }
+    }
+
+    /// Notes a copy of a reliable frame, and returns whether it is the first.
+    #[inline]
+    pub fn carry(&mut self, sender: Side, packet: u64, unit: u64, size: usize) -> bool {
+        let direction = &mut self.sides[sender];
+        direction.largest_frame = direction.largest_frame.max(size);
+        let is_new = direction.units.insert(unit);
+        if is_new {
+            direction.ledger.first_copy(packet, unit, self.now.time);
+        } else {
+            direction.ledger.later_copy(packet, unit, self.now.time);
+        }
+        is_new
+    }
+
+    /// Takes a whole message, with its place on its channel if it is ordered.
+    #[inline]
+    pub fn offer(
+        &mut self,
+        sender: Side,
+        channel: u16,
+        index: Option<u64>,
+        message: Whole<'_>,
+        out: &mut impl Receiver,
+    ) {
+        let Some(index) = index else {
+            if message.bytes.is_some() {
+                self.deliver(sender, channel, message.seen, message, out);
+            }
+            return;
+        };
+        let channels = &mut self.sides[sender].channels;
+        let place = channels.iter().position(|known| known.id == channel).unwrap_or_else(|| {
+            channels.push(Channel::new(channel));
+            channels.len() - 1
+        });
+        self.with_channel(sender, place, out, |link, out| {
+            if let Some((at, next)) = link.sides[sender].channels[place].offer(index, message) {
+                link.deliver_in_order(sender, channel, at, next, out);
+            }
+        });
+    }
+
+    /// Changes a channel, delivers what that frees, and keeps the account of stalls.
+    #[inline]
+    fn with_channel<R: Receiver>(
+        &mut self,
+        side: Side,
+        place: usize,
+        out: &mut R,
+        change: impl FnOnce(&mut Link, &mut R),
+    ) {
+        let channel = &self.sides[side].channels[place];
+        let (id, before) = (channel.id, channel.stalled_since());
+        self.held_count -= channel.held_count();
+        self.held_bytes -= channel.held_bytes;
+        change(self, out);
+        while let Some((at, message)) = self.sides[side].channels[place].release() {
+            self.deliver_in_order(side, id, at, message, out);
+        }
+        let direction = &mut self.sides[side];
+        let channel = &direction.channels[place];
+        self.held_count += channel.held_count();
+        self.held_bytes += channel.held_bytes;
+        let after = channel.stalled_since();
+        if after != before {
+            direction.stalls.remove(&(before.unwrap_or_default(), place));
+            direction.stalls.extend(after.map(|since| (since, place)));
+            let stall = self.sides.0.iter().filter_map(|direction| direction.stalls.first()).min();
+            self.sequencer.release(stall.map(|(since, _)| since.frame()), out);
+        }
+    }
+
+    #[inline]
+    fn deliver_in_order(&mut self, side: Side, channel: u16, at: Moment, message: Whole<'_>, out: &mut impl Receiver) {
+        let direction = &mut self.sides[side];
+        direction.last_packet = message.packet;
+        direction.last_delivery = Some(at.time);
+        direction.suspect.take_if(|(packet, _)| *packet <= message.packet);
+        self.deliver(side, channel, at, message, out);
+    }
+
+    #[inline]
+    fn deliver(&mut self, side: Side, channel: u16, at: Moment, whole: Whole<'_>, out: &mut impl Receiver) {
+        let direction = &mut self.sides[side];
+        direction.delivered += 1;
+        let number = MessageNo(direction.delivered);
+        direction.ledger.await_message(number, whole.units, at);
+        if let Some(bytes) = whole.bytes {
+            let message = Message { number, channel, at, seen: whole.seen.time, bytes };
+            self.sequencer.push(at.frame(), side, Delivery::Message(message), out);
+        }
+        self.settle(side, out);
+    }
+
+    /// The peer has acknowledged these packets of `sender`.
+    #[inline]
+    pub fn acknowledge(&mut self, sender: Side, packets: &Range<u64>, out: &mut impl Receiver) {
+        self.sides[sender].ledger.acknowledge(packets, self.now);
+        self.settle(sender, out);
+    }
+
+    /// The peer has acknowledged a packet of `sender` that is not in the capture. It may have held only a ping.
+    pub fn suspect(&mut self, sender: Side, packet: u64) {
+        let direction = &mut self.sides[sender];
+        if direction.blind_acks.back().is_none_or(|last| last.time < self.now.time) {
+            direction.blind_acks.push_back(self.now);
+        }
+        if packet > direction.last_packet {
+            direction.suspect.get_or_insert((packet, self.now));
+        }
+    }
+
+    /// Passes on something that the transport has established itself.
+    pub fn announce(&mut self, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
+        self.sequencer.push(self.now.frame(), side, delivery, out);
+    }
+
+    #[inline]
+    fn settle(&mut self, side: Side, out: &mut impl Receiver) {
+        while let Some((number, ack)) = self.sides[side].ledger.settle() {
+            self.sequencer.push(ack.at.frame(), side, Delivery::Acked(number, ack), out);
+        }
+    }
+
+    #[inline]
+    fn expire(&mut self, ended: bool, out: &mut impl Receiver) {
+        let now = self.now;
+        let overdue = |since: Moment| ended || now.time - since.time > PATIENCE;
+        for side in Side::BOTH {
+            while let Some(&(_, place)) = self.sides[side].stalls.first().filter(|(since, _)| overdue(*since)) {
+                self.with_channel(side, place, out, |link, out| {
+                    if let Some(hole) = link.sides[side].channels[place].give_up() {
+                        let gap = link.sides[side].gap_of(&hole);
+                        link.sequencer.push(hole.until.frame(), side, gap, out);
+                    }
+                });
+            }
+            let direction = &mut self.sides[side];
+            if direction.stalls.is_empty() && direction.suspect.take_if(|(_, at)| overdue(*at)).is_some() {
+                let stretch = Stretch { since: direction.last_delivery.unwrap_or_default(), until: now };
+                self.announce(side, Delivery::Gap(stretch, Missing::default()), out);
+            }
+            let peer_last_heard = ended.then_some(self.sides[side.other()].last_heard);
+            while let Some(mut stretch) = self.sides[side].ledger.presume_acknowledged(now, peer_last_heard) {
+                let frame = stretch.until.frame();
+                stretch.until = self.sides[side].resolved_by(stretch);
+                self.sequencer.push(frame, side, Delivery::MissedAck(stretch), out);
+                self.settle(side, out);
+            }
+        }
+    }
+
+    /// Gives up on everything that is still awaited.
+    pub fn finish(&mut self, out: &mut impl Receiver) {
+        self.expire(true, out);
+    }
+
+    /// Checks the limits, counting the parts that the transport holds for reassembly.
+    #[inline]
+    pub fn check(&self, parts: usize, part_bytes: usize) -> Result<(), Limit> {
+        WAITING_MESSAGES.check(self.held_count + self.sequencer.count() + parts)?;
+        WAITING_BYTES.check(self.held_bytes + self.sequencer.bytes + part_bytes)?;
+        self.sides.0.iter().try_for_each(|direction| UNACKNOWLEDGED.check(direction.ledger.load()))
+    }
+}
+
+impl Direction {
+    fn gap_of(&self, hole: &Hole) -> Delivery<'static> {
+        let stretch = Stretch { since: hole.since.unwrap_or_default(), until: hole.until };
+        let bytes = hole.units.saturating_mul(self.largest_frame.max(ETHERNET_MTU) as u64);
+        let missing = Missing { messages: hole.messages, bytes };
+        Delivery::Gap(Stretch { until: self.resolved_by(stretch), ..stretch }, missing)
+    }
+
+    /// What the sniffer missed may have been a resend, in which case the peer stalled until it came.
+    fn resolved_by(&self, stretch: Stretch) -> Moment {
+        let first_blind = self.blind_acks.get(self.blind_acks.partition_point(|ack| ack.time < stretch.since));
+        first_blind.map_or(stretch.until, |&ack| ack.max(stretch.until))
+    }
+}

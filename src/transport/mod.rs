@@ -1,0 +1,85 @@
+//! From a connection's datagrams to its batches, acknowledgements and gaps, in the order that they took effect.
+//!
+//! RakNet and NetherNet differ in their bytes. What they do about loss is the same, and lives in `link`.
+
+mod channel;
+mod counter;
+mod ledger;
+mod link;
+pub mod nethernet;
+pub mod raknet;
+mod range_set;
+mod sequencer;
+
+use crate::model::{Moment, Side, Span, Timestamp};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// How long a hole may wait for a resend, or a frame for its ACK, before the sniffer is blamed.
+/// Resend timers run up to a second or two, and peers drop a connection that stalls for ten.
+pub const PATIENCE: Span = Span::seconds(5);
+/// A message whose parts stop coming for this long has lost one to the sniffer.
+const PART_LIFE: Span = Span::seconds(15);
+
+/// Counts the messages of one direction in the order of delivery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MessageNo(pub u64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message<'a> {
+    pub number: MessageNo,
+    pub channel: u16,
+    /// When its last part, and every earlier message on its channel, had been seen.
+    pub at: Moment,
+    /// When its own last part was seen.
+    pub seen: Timestamp,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+/// The receiver's acknowledgement of a message and of all before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ack {
+    pub at: Moment,
+    /// When the copy that got through passed the capture point.
+    pub passed: Timestamp,
+}
+
+/// A stretch of which the capture does not tell everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stretch {
+    pub since: Timestamp,
+    pub until: Moment,
+}
+
+/// Upper bounds on what a gap holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Missing {
+    pub messages: u64,
+    pub bytes: u64,
+}
+
+/// Something that happened to the traffic of one side.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Delivery<'a> {
+    /// Past a transport's own unwrapping, this is one game batch.
+    Message(Message<'a>),
+    Acked(MessageNo, Ack),
+    /// The sniffer missed data. `Missing` is empty where no counter tells the amount.
+    Gap(Stretch, Missing),
+    /// The sniffer missed an acknowledgement of this side's data.
+    MissedAck(Stretch),
+}
+
+pub trait Receiver {
+    fn receive(&mut self, sender: Side, delivery: Delivery<'_>);
+}
+
+/// What is known of the path that one side's data takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PathStats {
+    pub datagrams: u64,
+    /// Datagrams that never passed the capture point, or had to be sent again.
+    pub lost: u64,
+    /// The shortest time from data passing the capture point to its ACK passing back.
+    pub shortest_round_trip: Option<Span>,
+}

@@ -1,0 +1,147 @@
+//! One SCTP association, from plain packets to whole messages.
+
+use super::chunk::{Chunk, Data, chunks};
+use super::fragments::Fragments;
+use crate::model::limits::DATA_CHANNELS;
+use crate::model::{Moment, PerSide, Refusal, Side, Span, Timestamp};
+use crate::transport::channel::Whole;
+use crate::transport::counter::Counter;
+use crate::transport::link::Link;
+use crate::transport::{Delivery, Missing, PART_LIFE, Receiver, Stretch};
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+use std::borrow::Cow;
+use std::ops::Range;
+
+#[derive(Debug, Default)]
+struct Sender {
+    tsn: Counter<32>,
+    streams: FxHashMap<u16, Counter<16>>,
+    fragments: Fragments,
+    resent: u64,
+    /// One of this side's packets is missing since its last SACK.
+    skipped_packet: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Sctp {
+    link: Link,
+    senders: PerSide<Sender>,
+    sniffer_drops: bool,
+    swept: Timestamp,
+}
+
+impl Sctp {
+    /// Notes that a packet from `side` is absent from the capture, as the DTLS sequence numbers show.
+    pub fn packet_skipped(&mut self, side: Side) {
+        self.senders[side].skipped_packet = true;
+    }
+
+    pub fn packet(&mut self, side: Side, at: Moment, packet: &[u8], out: &mut impl Receiver) -> Result<(), Refusal> {
+        self.link.begin(side, at, out);
+        for chunk in chunks(packet) {
+            match chunk {
+                Chunk::Data(data) => self.data(side, at, &data, out)?,
+                Chunk::Init { first_tsn } => self.start(side, first_tsn),
+                Chunk::Sack { cumulative, blocks } => self.sack(side.other(), at, cumulative, blocks, out),
+                Chunk::Forward { cumulative } => self.abandon(side, at, cumulative, out),
+                Chunk::InterleavedData => return Err(Refusal::SctpInterleaving),
+                Chunk::Other => {}
+            }
+        }
+        if at.time - self.swept > PART_LIFE {
+            self.swept = at.time;
+            self.senders.0.iter_mut().for_each(|sender| sender.fragments.forget_before(at.time - PART_LIFE));
+        }
+        let [first, second] = self.senders.0.each_ref().map(|sender| &sender.fragments);
+        Ok(self.link.check(first.parts + second.parts, first.bytes + second.bytes)?)
+    }
+
+    /// Marks everything before the first TSN as seen, since every SACK covers it.
+    fn start(&mut self, side: Side, first_tsn: u32) {
+        if !self.senders[side].tsn.has_started() {
+            self.link.sides[side].units.fill(0..self.senders[side].tsn.advance(first_tsn));
+        }
+    }
+
+    fn data(&mut self, side: Side, at: Moment, data: &Data<'_>, out: &mut impl Receiver) -> Result<(), Refusal> {
+        self.start(side, data.tsn);
+        let sender = &mut self.senders[side];
+        let tsn = sender.tsn.advance(data.tsn);
+        if !self.link.carry(side, tsn, tsn, data.bytes.len()) {
+            sender.resent += 1;
+            return Ok(());
+        }
+        let whole = match data.begins && data.ends {
+            true => Some((Cow::Borrowed(data.bytes), smallvec![tsn])),
+            false => sender.fragments.add(tsn, data, at.time).map(|(bytes, units)| (Cow::Owned(bytes), units)),
+        };
+        if let Some((bytes, units)) = whole {
+            let order = sender.streams.entry(data.stream).or_default();
+            let index = data.sequence.map(|sequence| order.advance(sequence.into()));
+            DATA_CHANNELS.check(sender.streams.len())?;
+            let message = Whole { units, packet: tsn, seen: at, bytes: data.is_binary.then_some(bytes) };
+            self.link.offer(side, data.stream, index, message, out);
+        }
+        Ok(())
+    }
+
+    fn sack(&mut self, sender: Side, at: Moment, cumulative: u32, blocks: &[[u8; 4]], out: &mut impl Receiver) {
+        if !self.senders[sender].tsn.has_started() {
+            return;
+        }
+        let cumulative = self.senders[sender].tsn.locate(cumulative);
+        // The next SACK covers for a missed one without a trace, and would confirm too late.
+        if std::mem::take(&mut self.senders[sender.other()].skipped_packet)
+            && (self.sniffer_drops || self.is_captured_at(sender.other()))
+            && let Some(since) = self.link.sides[sender].ledger.earliest_unacknowledged(&(0..cumulative + 1))
+        {
+            self.link.announce(sender, Delivery::MissedAck(Stretch { since, until: at }), out);
+        }
+        self.acknowledge(sender, at, 0..cumulative + 1, out);
+        for &[a, b, c, d] in blocks {
+            let [first, last] = [[a, b], [c, d]].map(|offset| cumulative + u64::from(u16::from_be_bytes(offset)));
+            self.acknowledge(sender, at, first..last + 1, out);
+        }
+    }
+
+    /// Whether the capture point is so near this side that the network cannot have lost its packets on the way.
+    fn is_captured_at(&self, side: Side) -> bool {
+        let [near, far] = [side.other(), side].map(|sender| self.link.sides[sender].ledger.shortest_round_trip);
+        near.zip(far).is_some_and(|(near, far)| near < Span::millis(1) && far > Span::millis(4))
+    }
+
+    fn acknowledge(&mut self, sender: Side, at: Moment, tsns: Range<u64>, out: &mut impl Receiver) {
+        let direction = &mut self.link.sides[sender];
+        // Every TSN carries data, so an unseen one is a gap even where no ordered stream shows a hole.
+        if direction.units.first_absent(tsns.clone()).is_some() {
+            direction.units.fill(tsns.clone());
+            self.sniffer_drops = true;
+            let since = at.time - (direction.ledger.longest_round_trip + Span::TICK);
+            self.link.announce(sender, Delivery::Gap(Stretch { since, until: at }, Missing::default()), out);
+        }
+        self.link.acknowledge(sender, &tsns, out);
+    }
+
+    fn abandon(&mut self, sender: Side, at: Moment, cumulative: u32, out: &mut impl Receiver) {
+        let tsns = 0..self.senders[sender].tsn.locate(cumulative) + 1;
+        let direction = &mut self.link.sides[sender];
+        direction.units.fill(tsns.clone());
+        // What passed the capture point has been read, though the peer may never have had it.
+        if let Some(since) = direction.ledger.earliest_unacknowledged(&tsns) {
+            self.link.announce(sender, Delivery::Gap(Stretch { since, until: at }, Missing::default()), out);
+        }
+    }
+
+    pub fn finish(&mut self, out: &mut impl Receiver) {
+        self.link.finish(out);
+    }
+
+    pub fn resent(&self, side: Side) -> u64 {
+        self.senders[side].resent
+    }
+
+    pub fn shortest_round_trip(&self, side: Side) -> Option<Span> {
+        self.link.sides[side].ledger.shortest_round_trip
+    }
+}

@@ -1,0 +1,163 @@
+//! The bytes of RakNet datagrams. Integers are big-endian, except the 24-bit ones.
+
+use crate::model::{Malformed, Reader};
+
+const MAGIC: [u8; 16] = *b"\x00\xff\xff\x00\xfe\xfe\xfe\xfe\xfd\xfd\xfd\xfd\x12\x34\x56\x78";
+pub const CONNECTION_REQUEST: u8 = 0x09;
+pub const DISCONNECT: u8 = 0x15;
+/// Ping, the check for a lost connection, pong, the three steps of connecting, and disconnect.
+pub const CONTROL_IDS: [u8; 7] = [0x00, 0x04, 0x03, CONNECTION_REQUEST, 0x10, 0x13, DISCONNECT];
+pub const GAME_BATCH: u8 = 0xfe;
+
+#[derive(Clone, Debug)]
+pub enum Datagram<'a> {
+    /// Either of the client's two requests to open a connection.
+    OpenRequest,
+    Data {
+        number: u32,
+        frames: Frames<'a>,
+    },
+    Ack(Records<'a>),
+    Nack(Records<'a>),
+}
+
+impl<'a> Datagram<'a> {
+    /// Reads the header. Frames and records are checked as they are iterated.
+    #[inline]
+    pub fn parse(payload: &'a [u8]) -> Result<Datagram<'a>, Malformed> {
+        let mut reader = Reader::new(payload);
+        match reader.u8()? {
+            0x05 | 0x07 if reader.rest().starts_with(&MAGIC) => Ok(Datagram::OpenRequest),
+            flags @ 0xc0.. => {
+                // An optional estimate of the arrival rate.
+                reader.skip(if flags & 0x20 == 0 { 0 } else { 4 })?;
+                Records::new(reader).map(Datagram::Ack)
+            }
+            0xa0.. => Records::new(reader).map(Datagram::Nack),
+            0x80.. => Ok(Datagram::Data { number: reader.u24_le()?, frames: Frames(reader) }),
+            _ => Err(Malformed),
+        }
+    }
+}
+
+/// The datagram numbers of an ACK or NACK, as inclusive ranges.
+#[derive(Clone, Debug)]
+pub struct Records<'a> {
+    left: u16,
+    reader: Reader<'a>,
+}
+
+impl<'a> Records<'a> {
+    #[inline]
+    fn new(mut reader: Reader<'a>) -> Result<Records<'a>, Malformed> {
+        Ok(Records { left: reader.u16_be()?, reader })
+    }
+}
+
+impl Iterator for Records<'_> {
+    type Item = (u32, u32);
+
+    #[inline]
+    fn next(&mut self) -> Option<(u32, u32)> {
+        self.left = self.left.checked_sub(1)?;
+        let single = self.reader.u8().ok()? != 0;
+        let first = self.reader.u24_le().ok()?;
+        Some((first, if single { first } else { self.reader.u24_le().ok()? }))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame<'a> {
+    pub reliable_index: Option<u32>,
+    /// Absent from sequenced frames too, which name an order index but do not take it.
+    pub order: Option<Order>,
+    pub split: Option<Split>,
+    pub body: &'a [u8],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Order {
+    pub channel: u8,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Split {
+    pub id: u16,
+    pub count: u32,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Frames<'a>(Reader<'a>);
+
+impl<'a> Frames<'a> {
+    /// Whether there is a frame, and the frames end exactly with the datagram.
+    #[inline]
+    pub fn are_sound(&self) -> bool {
+        let mut frames = self.clone();
+        while frames.read().is_ok() {
+            if frames.0.is_empty() {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn read(&mut self) -> Result<Frame<'a>, Malformed> {
+        let reader = &mut self.0;
+        let flags = reader.u8()?;
+        let reliability = flags >> 5;
+        let length = usize::from(reader.u16_be()?).div_ceil(8);
+        let reliable_index = matches!(reliability, 2..=4 | 6 | 7).then(|| reader.u24_le()).transpose()?;
+        let order = match reliability {
+            1 | 4 => reader.skip(7).map(|()| None)?,
+            3 | 7 => Some(Order { index: reader.u24_le()?, channel: reader.u8()? }),
+            _ => None,
+        };
+        let split = match flags & 0x10 {
+            0 => None,
+            _ => Some(Split { count: reader.u32_be()?, id: reader.u16_be()?, index: reader.u32_be()? }),
+        };
+        if length == 0 || order.is_some_and(|o| o.channel >= 32) || split.is_some_and(|s| s.index >= s.count) {
+            return Err(Malformed);
+        }
+        Ok(Frame { reliable_index, order, split, body: reader.take(length)? })
+    }
+}
+
+impl<'a> Iterator for Frames<'a> {
+    type Item = Frame<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Frame<'a>> {
+        self.read().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_a_split_ordered_frame() {
+        let bytes = hex::decode("8407000070001105000002000001000000030101000000 02aabbcc".replace(' ', "")).unwrap();
+        let Ok(Datagram::Data { number: 7, mut frames }) = Datagram::parse(&bytes) else { panic!("not data") };
+        assert!(frames.are_sound());
+        let expected = Frame {
+            reliable_index: Some(5),
+            order: Some(Order { channel: 1, index: 2 }),
+            split: Some(Split { id: 257, count: 3, index: 2 }),
+            body: &[0xaa, 0xbb, 0xcc],
+        };
+        assert_eq!(frames.next(), Some(expected));
+    }
+
+    #[test]
+    fn reads_ack_ranges_past_the_rate_field() {
+        let bytes = hex::decode("e0000000000002010500000000000 0ffffff".replace(' ', "")).unwrap();
+        let Ok(Datagram::Ack(records)) = Datagram::parse(&bytes) else { panic!("not an ACK") };
+        assert_eq!(records.collect::<Vec<_>>(), [(5, 5), (0, 0xff_ffff)]);
+    }
+}
