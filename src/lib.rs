@@ -1,4 +1,6 @@
+pub mod bedrock;
 pub mod capture;
 pub mod keys;
 pub mod model;
+pub mod timeline;
 pub mod transport;

@@ -1,0 +1,147 @@
+//! Decompresses a batch and splits it into packets.
+
+use crate::model::limits::{BATCH_SIZE, Limit};
+use crate::model::{Malformed, Reader};
+use flate2::{Decompress, FlushDecompress, Status};
+
+const DEFLATE: u8 = 0x00;
+const SNAPPY: u8 = 0x01;
+const UNCOMPRESSED: u8 = 0xff;
+pub const METHODS: [u8; 3] = [DEFLATE, SNAPPY, UNCOMPRESSED];
+
+/// Whether batches start with a method byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Framing {
+    #[default]
+    Bare,
+    Method,
+    /// The negotiation was missed, or chose no compression, for which peers differ on sending the byte.
+    Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BatchError {
+    Corrupt,
+    UnknownMethod(u8),
+    Limit(Limit),
+}
+
+/// A run of packets whose lengths have been checked.
+#[derive(Clone, Debug)]
+pub struct Packets<'a>(Reader<'a>);
+
+impl<'a> Iterator for Packets<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        self.0.prefixed().ok()
+    }
+}
+
+/// Buffers and inflate state, shared by all the sessions of a thread.
+pub struct Unpacker {
+    inflater: Decompress,
+    buffer: Vec<u8>,
+}
+
+impl Default for Unpacker {
+    fn default() -> Unpacker {
+        Unpacker { inflater: Decompress::new(false), buffer: vec![0; 1 << 16] }
+    }
+}
+
+impl Unpacker {
+    /// Returns the packets, and the framing that they proved to have.
+    #[inline]
+    pub fn unpack<'a>(&'a mut self, batch: &'a [u8], framing: Framing) -> Result<(Packets<'a>, Framing), BatchError> {
+        let bare = || Ok((split(batch)?, Framing::Bare));
+        match framing {
+            Framing::Bare => bare(),
+            Framing::Method => Ok((self.by_method(batch)?, Framing::Method)),
+            Framing::Either => match self.by_method(batch) {
+                Ok(packets) => Ok((packets, Framing::Method)),
+                Err(error) => bare().or(Err(error)),
+            },
+        }
+    }
+
+    #[inline]
+    fn by_method<'a>(&'a mut self, batch: &'a [u8]) -> Result<Packets<'a>, BatchError> {
+        match batch.split_first().ok_or(BatchError::Corrupt)? {
+            (&UNCOMPRESSED, data) => split(data),
+            (&DEFLATE, data) => split(self.inflate(data)?),
+            (&SNAPPY, data) => split(self.unsnap(data)?),
+            (&method, _) => Err(BatchError::UnknownMethod(method)),
+        }
+    }
+
+    fn inflate(&mut self, data: &[u8]) -> Result<&[u8], BatchError> {
+        self.inflater.reset(false);
+        loop {
+            let (read, written) = (self.inflater.total_in() as usize, self.inflater.total_out() as usize);
+            let status = self.inflater.decompress(&data[read..], &mut self.buffer[written..], FlushDecompress::Finish);
+            let written = self.inflater.total_out() as usize;
+            BATCH_SIZE.check(written).map_err(BatchError::Limit)?;
+            // Some servers flush without a final block, so running out of input is an end too.
+            if status.map_err(|_| BatchError::Corrupt)? == Status::StreamEnd || written < self.buffer.len() {
+                return Ok(&self.buffer[..written]);
+            }
+            self.buffer.resize((written * 2).min(BATCH_SIZE.most + 1), 0);
+        }
+    }
+
+    fn unsnap(&mut self, data: &[u8]) -> Result<&[u8], BatchError> {
+        /// Snappy's densest code is 3 bytes for 64, so a larger claim is corruption and deserves no memory.
+        const BEST_RATIO: usize = 22;
+        let size = snap::raw::decompress_len(data).ok().filter(|size| size / BEST_RATIO <= data.len());
+        let size = size.ok_or(BatchError::Corrupt)?;
+        BATCH_SIZE.check(size).map_err(BatchError::Limit)?;
+        self.buffer.resize(size.max(self.buffer.len()), 0);
+        let written = snap::raw::Decoder::new().decompress(data, &mut self.buffer).map_err(|_| BatchError::Corrupt)?;
+        Ok(&self.buffer[..written])
+    }
+}
+
+#[inline]
+fn split(data: &[u8]) -> Result<Packets<'_>, BatchError> {
+    let mut reader = Reader::new(data);
+    while !reader.is_empty() {
+        if let Ok([]) | Err(Malformed) = reader.prefixed() {
+            return Err(BatchError::Corrupt);
+        }
+    }
+    Ok(Packets(Reader::new(data)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use flate2::{Compression, write::DeflateEncoder};
+    use std::io::Write;
+
+    fn packets(batch: &[u8], framing: Framing) -> Result<Vec<Vec<u8>>, BatchError> {
+        Ok(Unpacker::default().unpack(batch, framing)?.0.map(<[u8]>::to_vec).collect())
+    }
+
+    #[test]
+    fn a_flushed_stream_without_a_final_block_is_read_at_any_size() {
+        for count in [1, 1 << 15, 100_000] {
+            let mut encoder = DeflateEncoder::new(vec![DEFLATE], Compression::fast());
+            encoder.write_all(&[1, 4].repeat(count)).and_then(|()| encoder.flush()).unwrap();
+            assert_eq!(packets(encoder.get_ref(), Framing::Method).unwrap(), vec![[4]; count]);
+        }
+    }
+
+    #[test]
+    fn either_framing_reads_batches_with_and_without_the_method_byte() {
+        assert_eq!(packets(&[0xff, 1, 4], Framing::Either).unwrap(), [[4]]);
+        assert_eq!(packets(&[1, 4], Framing::Either).unwrap(), [[4]]);
+    }
+
+    #[test]
+    fn bad_batches_say_why() {
+        assert_eq!(packets(&[2, 1, 4], Framing::Method), Err(BatchError::UnknownMethod(2)));
+        assert_eq!(packets(&[0xff, 2, 4], Framing::Method), Err(BatchError::Corrupt));
+    }
+}

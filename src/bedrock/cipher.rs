@@ -1,0 +1,91 @@
+//! Bedrock's batch encryption: one AES-256-CTR stream per direction, with a keyed checksum on each batch.
+
+use crate::keys::SessionKey;
+use aes::Aes256;
+use ctr::Ctr128BE;
+use ctr::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
+use sha2::{Digest, Sha256};
+
+pub const CHECKSUM_SIZE: usize = 8;
+
+/// Where a batch lies in its direction's stream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub offset: u64,
+    pub count: u64,
+}
+
+impl Position {
+    #[must_use]
+    pub fn after(self, batches: u64, bytes: u64) -> Position {
+        Position { offset: self.offset.saturating_add(bytes), count: self.count.saturating_add(batches) }
+    }
+}
+
+pub struct Keystream(Ctr128BE<Aes256>);
+
+impl Keystream {
+    pub fn new(key: &SessionKey) -> Keystream {
+        // As GCM counts: a 12-byte nonce, here the start of the key, and then 2 for the first block of data.
+        let mut first_block = [0; 16];
+        first_block[..12].copy_from_slice(&key.0[..12]);
+        first_block[15] = 2;
+        Keystream(Ctr128BE::new(&key.0.into(), &first_block.into()))
+    }
+
+    /// XORs the stream from `offset` into `bytes`.
+    pub fn apply_at(&mut self, offset: u64, bytes: &mut [u8]) {
+        self.0.seek(offset);
+        self.0.apply_keystream(bytes);
+    }
+}
+
+/// The batch without its checksum, if the checksum is right.
+#[inline]
+pub fn verify<'a>(key: &SessionKey, count: u64, plain: &'a [u8]) -> Option<&'a [u8]> {
+    let (data, checksum) = plain.split_last_chunk::<CHECKSUM_SIZE>()?;
+    let digest = Sha256::new_with_prefix(count.to_le_bytes()).chain_update(data).chain_update(key.0).finalize();
+    digest.starts_with(checksum).then_some(data)
+}
+
+pub struct Decryptor {
+    key: SessionKey,
+    stream: Keystream,
+    pub position: Position,
+}
+
+impl Decryptor {
+    pub fn new(key: SessionKey, position: Position) -> Decryptor {
+        let mut stream = Keystream::new(&key);
+        stream.0.seek(position.offset);
+        Decryptor { key, stream, position }
+    }
+
+    /// Moves past the batch whether or not it verifies: a corrupt batch keeps its length and count.
+    #[inline]
+    pub fn open<'a>(&mut self, sealed: &[u8], buffer: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+        if buffer.len() < sealed.len() {
+            buffer.resize(sealed.len(), 0);
+        }
+        let plain = &mut buffer[..sealed.len()];
+        self.stream.0.apply_keystream_b2b(sealed, plain);
+        let count = self.position.count;
+        self.position = self.position.after(1, sealed.len() as u64);
+        verify(&self.key, count, plain)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stream_runs_on_in_mid_block_and_the_count_with_it() {
+        let key = SessionKey(std::array::from_fn(|index| index as u8));
+        let mut decryptor = Decryptor::new(key, Position::default());
+        for sealed in ["b803d26225034abc3fb1cd", "74b0ed19c481c40ed01937"] {
+            assert_eq!(decryptor.open(&hex::decode(sealed).unwrap(), &mut Vec::new()), Some(&[0xff, 1, 4][..]));
+        }
+        assert_eq!(decryptor.open(&[0; 11], &mut Vec::new()), None);
+    }
+}

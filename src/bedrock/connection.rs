@@ -1,0 +1,310 @@
+//! One Bedrock connection: who the client is, which protocol it speaks, and the packets that both sides send.
+
+use super::batch::Packets;
+use super::envelope::{Envelope, Opened, Tools};
+use super::login::{read_handshake, read_login};
+use super::packets::{self, ClientPacket, Header, Kind, ServerPacket, Unreadable, id};
+use super::version::Protocol;
+use crate::keys::{KeyExchange, Keyring};
+use crate::model::limits::Limit;
+use crate::model::{DamageKind, DamageLog, Moment, PerSide, Reader, Refusal, Side, Timestamp};
+use crate::transport::{Ack, Delivery, Message, MessageNo, Stretch};
+
+/// What a gap is a gap in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lost {
+    ServerData,
+    ClientData,
+    ClientAck,
+}
+
+/// Takes the game's traffic, in the order that it took effect.
+pub trait Listener {
+    /// The server packets up to the next call came in one batch. A proxy log has no numbers to acknowledge.
+    fn server_batch(&mut self, number: Option<MessageNo>, at: Moment);
+    fn server_packet(&mut self, packet: ServerPacket) -> Result<(), Limit>;
+    /// `guest` is 0 for the main player of a split screen.
+    fn client_packet(&mut self, packet: ClientPacket, guest: u8, at: Moment, seen: Timestamp) -> Result<(), Limit>;
+    fn acknowledged(&mut self, number: MessageNo, ack: Ack);
+    fn gap(&mut self, lost: Lost, stretch: Stretch);
+}
+
+pub struct Connection {
+    envelope: Envelope,
+    exchange: KeyExchange,
+    pub client: Option<Side>,
+    pub protocol: Option<Protocol>,
+    /// The protocol to use if the capture does not show it.
+    fallback: Option<u32>,
+    /// Whether the layout is a guess, so that one misfit condemns it.
+    tentative: bool,
+    pub player: Option<String>,
+    pub damage: DamageLog,
+    pub batches: u64,
+    /// Per kind of packet, how many more were read than were malformed.
+    balance: [i64; Kind::ALL.len()],
+    /// The latest moment given to something from each side.
+    cursor: PerSide<Moment>,
+    last_read: PerSide<Timestamp>,
+}
+
+impl Connection {
+    /// `may_encrypt` is false on transports that leave Bedrock's own encryption off.
+    pub fn new(may_encrypt: bool, fallback: Option<u32>) -> Connection {
+        Connection {
+            envelope: Envelope::new(may_encrypt),
+            exchange: KeyExchange::default(),
+            client: None,
+            protocol: None,
+            fallback,
+            tentative: false,
+            player: None,
+            damage: DamageLog::default(),
+            batches: 0,
+            balance: [0; Kind::ALL.len()],
+            cursor: PerSide::default(),
+            last_read: PerSide::default(),
+        }
+    }
+
+    #[inline]
+    pub fn receive(
+        &mut self,
+        side: Side,
+        delivery: Delivery<'_>,
+        keyring: &Keyring,
+        tools: &mut Tools,
+        out: &mut impl Listener,
+    ) -> Result<(), Refusal> {
+        let from_server = self.client == Some(side.other());
+        match delivery {
+            Delivery::Message(batch) => {
+                self.batches += 1;
+                self.batch(side, &batch, keyring, tools, out)?;
+            }
+            Delivery::Acked(number, ack) if from_server => {
+                out.acknowledged(number, Ack { at: self.next_step(side.other(), ack.at), ..ack });
+            }
+            Delivery::MissedAck(stretch) if from_server => {
+                self.damage.record(DamageKind::MissedAck, stretch.until.frame());
+                out.gap(Lost::ClientAck, stretch);
+            }
+            Delivery::Gap(stretch, missing) => {
+                self.envelope.gap(side, missing);
+                let kind = if stretch.since == Timestamp::default() {
+                    DamageKind::LateStart
+                } else {
+                    DamageKind::MissingBatches
+                };
+                self.damage.record(kind, stretch.until.frame());
+                self.gap(side, stretch, out);
+            }
+            Delivery::Acked(..) | Delivery::MissedAck(_) => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn batch(
+        &mut self,
+        side: Side,
+        batch: &Message<'_>,
+        keyring: &Keyring,
+        tools: &mut Tools,
+        out: &mut impl Listener,
+    ) -> Result<(), Refusal> {
+        match self.envelope.open(side, batch, keyring, tools)? {
+            Opened::Packets(packets) => return self.packets(side, batch, packets, keyring, out),
+            Opened::Corrupt => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
+            Opened::Pending => self.unread(side, batch.at, out),
+            Opened::Found { batches, after_gap } => {
+                if after_gap {
+                    if self.damage.entries().is_empty() {
+                        self.damage.record(DamageKind::CorruptBatch, batch.at.frame());
+                    }
+                    self.unread(side, batch.at, out);
+                }
+                for found in &batches {
+                    match self.envelope.open(side, found, keyring, tools)? {
+                        Opened::Packets(packets) => self.packets(side, found, packets, keyring, out)?,
+                        _ => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn packets(
+        &mut self,
+        side: Side,
+        batch: &Message<'_>,
+        packets: Packets<'_>,
+        keyring: &Keyring,
+        out: &mut impl Listener,
+    ) -> Result<(), Refusal> {
+        if self.client == Some(side.other()) {
+            out.server_batch(Some(batch.number), self.next_step(side, batch.at));
+        }
+        for packet in packets {
+            self.packet(side, packet, batch.at, batch.seen, keyring, out)?;
+        }
+        self.last_read[side] = batch.at.time;
+        Ok(())
+    }
+
+    /// Takes one record of a proxy log, in which the client is the first side. `None` is a corrupt record.
+    pub fn logged_packet(
+        &mut self,
+        side: Side,
+        packet: Option<&[u8]>,
+        at: Moment,
+        out: &mut impl Listener,
+    ) -> Result<(), Refusal> {
+        self.batches += 1;
+        let Some(packet) = packet else {
+            self.corrupt(side, DamageKind::CorruptBatch, at, out);
+            return Ok(());
+        };
+        if side == Side::Second {
+            out.server_batch(None, at);
+        }
+        self.packet(side, packet, at, at.time, &Keyring::default(), out)?;
+        self.last_read[side] = at.time;
+        Ok(())
+    }
+
+    #[inline]
+    fn packet(
+        &mut self,
+        side: Side,
+        packet: &[u8],
+        at: Moment,
+        seen: Timestamp,
+        keyring: &Keyring,
+        out: &mut impl Listener,
+    ) -> Result<(), Refusal> {
+        let mut body = Reader::new(packet);
+        let Ok(header) = Header::read(&mut body) else {
+            self.corrupt(side, DamageKind::MalformedPacket, at, out);
+            return Ok(());
+        };
+        let Some(kind) = Kind::of(header.id) else { return self.session_packet(side, header.id, body, keyring) };
+        if self.protocol.is_none() && kind == Kind::PlayerAuthInput {
+            self.join_late(side, at, out)?;
+        }
+        let Some(protocol) = self.protocol else { return Ok(()) };
+        self.envelope.settle();
+        let read = if self.client == Some(side) {
+            packets::read_client(kind, &mut body, protocol.layout).and_then(|packet| match packet {
+                Some(packet) => Ok(out.client_packet(packet, header.sender, self.next_step(side, at), seen)?),
+                None => Ok(()),
+            })
+        } else if header.recipient == 0 {
+            packets::read_server(kind, &mut body, protocol.layout).and_then(|packet| match packet {
+                Some(packet) => Ok(out.server_packet(packet)?),
+                None => Ok(()),
+            })
+        } else {
+            return Ok(());
+        };
+        match read {
+            Ok(()) => self.balance[kind as usize] += 1,
+            Err(Unreadable::Limit(limit)) => return Err(limit.into()),
+            Err(Unreadable::Malformed) if self.tentative => return Err(misfit(protocol, kind)),
+            Err(Unreadable::Malformed) => {
+                self.balance[kind as usize] -= 1;
+                self.corrupt(side, DamageKind::MalformedPacket, at, out);
+            }
+        }
+        Ok(())
+    }
+
+    /// The packets that set a connection up or end it.
+    fn session_packet(&mut self, side: Side, id: u16, mut body: Reader<'_>, keyring: &Keyring) -> Result<(), Refusal> {
+        let from_client = self.client == Some(side);
+        match id {
+            id::REQUEST_NETWORK_SETTINGS | id::LOGIN if self.client != Some(side.other()) && self.player.is_none() => {
+                let Ok(number) = body.u32_be() else { return Ok(()) };
+                let protocol = Protocol::new(number)?;
+                (self.client, self.protocol, self.tentative) = (Some(side), Some(protocol), protocol.game.is_none());
+                if let (id::LOGIN, Ok(login)) = (id, read_login(&mut body)) {
+                    (self.player, self.exchange.client_key) = (login.name, login.client_key);
+                }
+            }
+            id::NETWORK_SETTINGS if !from_client => {
+                if let (Ok(threshold), Ok(algorithm)) = (body.u16_le(), body.u16_le()) {
+                    self.envelope.start_compression(threshold, algorithm);
+                }
+            }
+            id::SERVER_HANDSHAKE if !from_client => {
+                (self.exchange.salt, self.exchange.server_key) = read_handshake(&mut body);
+                self.envelope.start_encryption(&self.exchange, keyring);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Without the login, the client is the side that sends inputs, and all before its first is unknown.
+    #[cold]
+    fn join_late(&mut self, client: Side, at: Moment, out: &mut impl Listener) -> Result<(), Refusal> {
+        self.client = Some(client);
+        self.protocol = Some(Protocol::new(self.fallback.ok_or(Refusal::UnknownProtocol)?)?);
+        self.tentative = true;
+        if self.damage.entries().is_empty() {
+            self.damage.record(DamageKind::LateStart, at.frame());
+        }
+        for side in Side::BOTH {
+            self.gap(side, Stretch { since: Timestamp::default(), until: at }, out);
+        }
+        Ok(())
+    }
+
+    /// Orders the things that one frame brings.
+    #[inline]
+    fn next_step(&mut self, side: Side, at: Moment) -> Moment {
+        let cursor = &mut self.cursor[side];
+        if cursor.frame() > at.frame() {
+            return at;
+        }
+        *cursor = at.with_step(if cursor.frame() == at.frame() { cursor.step() + 1 } else { 0 });
+        *cursor
+    }
+
+    #[cold]
+    fn corrupt(&mut self, side: Side, kind: DamageKind, at: Moment, out: &mut impl Listener) {
+        self.damage.record(kind, at.frame());
+        self.gap(side, Stretch { since: at.time, until: at }, out);
+    }
+
+    /// Reports all of a side's traffic since its last readable batch as a gap.
+    fn unread(&mut self, side: Side, at: Moment, out: &mut impl Listener) {
+        self.gap(side, Stretch { since: self.last_read[side], until: at }, out);
+    }
+
+    fn gap(&self, side: Side, stretch: Stretch, out: &mut impl Listener) {
+        if let Some(client) = self.client {
+            out.gap(if side == client { Lost::ClientData } else { Lost::ServerData }, stretch);
+        }
+    }
+
+    pub fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
+        self.envelope.finish(keyring)?;
+        let mostly_malformed = Kind::ALL.iter().find(|&&kind| self.balance[kind as usize] < 0);
+        self.protocol.zip(mostly_malformed).map_or(Ok(()), |(protocol, &kind)| Err(misfit(protocol, kind)))
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.envelope.is_encrypted()
+    }
+
+    pub fn is_decrypted(&self) -> bool {
+        self.envelope.is_decrypted()
+    }
+}
+
+fn misfit(protocol: Protocol, kind: Kind) -> Refusal {
+    Refusal::Layout { protocol: protocol.number, packet: kind.name() }
+}

@@ -1,0 +1,63 @@
+//! Which parts of the world the client has been sent. The blocks themselves are skipped.
+
+use super::fields::Fields;
+use crate::bedrock::version::Layout;
+use crate::model::{Malformed, Reader};
+use glam::{I64Vec2, I64Vec3};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Terrain {
+    /// In chunk coordinates. With `on_request`, its sub-chunks follow one by one.
+    Column {
+        at: I64Vec2,
+        on_request: bool,
+    },
+    SubChunks(Vec<I64Vec3>),
+    /// The client keeps chunks within `radius` blocks of this block column.
+    Radius {
+        centre: I64Vec2,
+        radius: u64,
+    },
+    Unreadable,
+}
+
+pub fn level_chunk(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
+    let (at, _dimension, count) = (I64Vec2::new(body.zigzag()?, body.zigzag()?), body.varint()?, body.varint()?);
+    let on_request = if layout.chunks_have_options { body.flag()? } else { count >= 0xffff_fffe };
+    Ok(Terrain::Column { at, on_request })
+}
+
+pub fn publisher(body: &mut Reader<'_>) -> Result<Terrain, Malformed> {
+    let (x, _y, z) = (body.zigzag()?, body.zigzag()?, body.zigzag()?);
+    Ok(Terrain::Radius { centre: I64Vec2::new(x, z), radius: body.varint()? })
+}
+
+pub fn sub_chunks(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
+    const HAS_DATA: u8 = 1;
+    const ALL_AIR: u8 = 6;
+    let optional = layout.chunks_have_options;
+    let (cached, _dimension) = (body.flag()?, body.varint()?);
+    let mut coordinate = || if optional { body.u32_le().map(|raw| raw.cast_signed().into()) } else { body.zigzag() };
+    let origin = I64Vec3::new(coordinate()?, coordinate()?, coordinate()?);
+    let count = if optional { body.varint()? } else { body.u32_le()?.into() };
+    let mut loaded = Vec::new();
+    for _ in 0..count {
+        let [x, y, z, result] = body.array()?;
+        if matches!(result, HAS_DATA | ALL_AIR) {
+            loaded.push(origin.saturating_add([x, y, z].map(|offset| i64::from(offset.cast_signed())).into()));
+        }
+        if if optional { body.flag()? } else { !(cached && result == ALL_AIR) } {
+            body.prefixed()?;
+        }
+        for _ in 0..layout.height_maps {
+            let kind = body.u8()?;
+            if if optional { body.flag()? } else { kind == 1 } {
+                body.skip(layout.height_map_size)?;
+            }
+        }
+        if if optional { body.flag()? } else { cached } {
+            body.skip(8)?; // blob hash
+        }
+    }
+    Ok(Terrain::SubChunks(loaded))
+}

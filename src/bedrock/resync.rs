@@ -1,0 +1,154 @@
+//! Finds the key, keystream offset and checksum count when any of them is unknown.
+//!
+//! Every batch starts with one of three method bytes, so each batch of a run rules out 253 in 256 offsets at the
+//! cost of a comparison. The checksum then confirms what is left.
+
+use super::batch::METHODS;
+use super::cipher::{Keystream, Position, verify};
+use crate::keys::SessionKey;
+use crate::model::limits::{Limit, RESYNC_WORK};
+use crate::transport::{Message, Missing};
+
+/// Five batches leave one wrong offset in four thousand million.
+const LONGEST_RUN: usize = 5;
+/// Hashing that is cheap enough to do now, where waiting for another batch would avoid it.
+const CHEAP_HASHING: f64 = 65_536.0;
+/// What a hash or a key schedule costs beyond its input, in bytes of work.
+const SETUP_COST: usize = 256;
+const WINDOW: u64 = 1 << 14;
+
+/// The work that a session may still spend on searches. Readable traffic earns it back.
+#[derive(Debug, Default)]
+pub struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    #[inline]
+    pub fn earn(&mut self) {
+        self.spent = self.spent.saturating_sub(CHEAP_HASHING as usize);
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.spent += bytes + SETUP_COST;
+        RESYNC_WORK.check(self.spent)
+    }
+}
+
+/// Consecutive batches, of which the first lies between two positions.
+#[derive(Debug, Default)]
+pub struct Search {
+    lowest: Position,
+    highest: Position,
+    pub run: Vec<Message<'static>>,
+}
+
+impl Search {
+    pub fn between(lowest: Position, highest: Position) -> Search {
+        Search { lowest, highest, run: Vec::new() }
+    }
+
+    /// Gives up on the run, and looks for what follows it.
+    pub fn skip_run(&mut self) {
+        for batch in self.run.drain(..) {
+            self.lowest = self.lowest.after(1, batch.bytes.len() as u64);
+            self.highest = self.highest.after(1, batch.bytes.len() as u64);
+        }
+    }
+
+    pub fn widen(&mut self, missing: Missing) {
+        self.skip_run();
+        self.highest = self.highest.after(missing.messages, missing.bytes);
+    }
+
+    /// Allows for the batches so far having been in the clear.
+    pub fn allow_start(&mut self) {
+        self.lowest = Position::default();
+    }
+
+    /// Whether the run is long enough to try. Without method bytes a longer run would not help.
+    pub fn is_ripe(&self, has_method: bool) -> bool {
+        let offsets = (self.highest.offset - self.lowest.offset) as f64;
+        let counts = (self.highest.count - self.lowest.count) as f64 + 1.0;
+        let surviving = (METHODS.len() as f64 / 256.0).powi(self.run.len() as i32);
+        let hashing = offsets * surviving * counts * (self.shortest().1.len() + SETUP_COST) as f64;
+        !has_method || self.run.len() >= LONGEST_RUN || hashing <= CHEAP_HASHING
+    }
+
+    fn shortest(&self) -> (usize, &[u8]) {
+        let batches = self.run.iter().map(|batch| &batch.bytes[..]).enumerate();
+        batches.min_by_key(|(_, bytes)| bytes.len()).unwrap_or_default()
+    }
+
+    /// The key and the position of the run's first batch.
+    pub fn find(
+        &self,
+        keys: &[SessionKey],
+        has_method: bool,
+        budget: &mut Budget,
+    ) -> Result<Option<(SessionKey, Position)>, Limit> {
+        let Some(&first_byte) = self.run.first().and_then(|batch| batch.bytes.first()) else { return Ok(None) };
+        if keys.is_empty() {
+            return Ok(None);
+        }
+        let mut window = Vec::new();
+        // Near offsets come first for all keys, because the upper bound is usually far too high.
+        for start in (self.lowest.offset..=self.highest.offset).step_by(WINDOW as usize) {
+            let size = (self.highest.offset - start).min(WINDOW - 1) as usize + 1;
+            for key in keys {
+                budget.spend(size)?;
+                let mut stream = Keystream::new(key);
+                window.clear();
+                window.resize(size, first_byte);
+                stream.apply_at(start, &mut window);
+                for (offset, _) in (start..).zip(&window).filter(|(_, byte)| !has_method || is_method(**byte)) {
+                    if (!has_method || self.rest_have_methods(&mut stream, offset))
+                        && let Some(count) = self.find_count(key, &mut stream, offset, budget)?
+                    {
+                        return Ok(Some((*key, Position { offset, count })));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn rest_have_methods(&self, stream: &mut Keystream, mut offset: u64) -> bool {
+        self.run.windows(2).all(|pair| {
+            offset += pair[0].bytes.len() as u64;
+            let mut byte = [pair[1].bytes.first().copied().unwrap_or(0)];
+            stream.apply_at(offset, &mut byte);
+            is_method(byte[0])
+        })
+    }
+
+    fn find_count(
+        &self,
+        key: &SessionKey,
+        stream: &mut Keystream,
+        offset: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<u64>, Limit> {
+        let (index, sealed) = self.shortest();
+        let mut plain = sealed.to_vec();
+        stream
+            .apply_at(offset + self.run[..index].iter().map(|batch| batch.bytes.len() as u64).sum::<u64>(), &mut plain);
+        // Downwards, because nearly every missing message is a batch.
+        for count in (self.lowest.count..=self.highest.count).rev() {
+            budget.spend(plain.len())?;
+            if verify(key, count.wrapping_add(index as u64), &plain).is_some() {
+                return Ok(Some(count));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.lowest == self.highest
+    }
+}
+
+#[inline]
+fn is_method(byte: u8) -> bool {
+    METHODS.contains(&byte)
+}

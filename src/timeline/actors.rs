@@ -1,0 +1,239 @@
+//! What the server has said about each actor, merged into whole positions and shapes.
+
+use super::history::{Group, History};
+use super::terrain::LoadedTerrain;
+use super::{Change, Move, Shape, Size};
+use crate::bedrock::packets::{Link, Metadata, Movement, Spawn};
+use crate::model::limits::{ACTORS, Limit};
+use crate::model::{RuntimeId, Timestamp, UniqueId};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// A player's moves give the position this far above the feet, whatever the pose.
+const EYE_OFFSET: f64 = 1.62001;
+const PLAYER_WIDTH: f32 = 0.6;
+const PLAYER_HEIGHT: f32 = 1.8;
+
+#[derive(Debug, Default)]
+pub struct Actor {
+    pub name: String,
+    pub is_player: bool,
+    pub history: History,
+    present: bool,
+    unique_id: Option<UniqueId>,
+    feet: DVec3,
+    metadata: Metadata,
+    linked: bool,
+    seated: bool,
+    shape: Option<Shape>,
+    /// The coordinates, and the width, height and scale, that a gap may have changed unseen.
+    stale_lanes: [bool; 3],
+    stale_sizes: [bool; 3],
+    gaps_noted: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Actors {
+    by_id: FxHashMap<RuntimeId, Actor>,
+    /// The actors that are present, in a stable order.
+    present: BTreeSet<RuntimeId>,
+    runtime_ids: FxHashMap<UniqueId, RuntimeId>,
+    /// Kept apart from the actors, because a link can come before its rider's spawn.
+    vehicle_of: FxHashMap<UniqueId, UniqueId>,
+    riders: BTreeSet<(i64, i64)>,
+    pub terrain: LoadedTerrain,
+    gaps: u64,
+}
+
+impl Actors {
+    pub fn get(&self, id: RuntimeId) -> Option<&Actor> {
+        self.by_id.get(&id)
+    }
+
+    /// Actors learn of it at their next event, which keeps a gap cheap however many there are.
+    pub fn note_gap(&mut self) {
+        self.gaps += 1;
+        self.terrain.unsure = true;
+    }
+
+    fn admit(&mut self, id: RuntimeId) -> Result<&mut Actor, Limit> {
+        ACTORS.check(self.by_id.len() + 1)?;
+        self.present.insert(id);
+        let actor = self.by_id.entry(id).or_default();
+        if let Some(former) = actor.unique_id {
+            self.runtime_ids.remove(&former);
+        }
+        *actor = Actor {
+            history: std::mem::take(&mut actor.history),
+            present: true,
+            gaps_noted: self.gaps,
+            ..Actor::default()
+        };
+        Ok(actor)
+    }
+
+    pub fn spawn(&mut self, spawn: Spawn, group: &Rc<Group>) -> Result<(), Limit> {
+        let linked = self.vehicle_of.contains_key(&spawn.unique_id);
+        let actor = self.admit(spawn.actor)?;
+        (actor.name, actor.is_player, actor.unique_id) = (spawn.name, spawn.is_player, Some(spawn.unique_id));
+        (actor.feet, actor.metadata, actor.linked, actor.seated) =
+            (spawn.feet.into(), spawn.metadata, linked, spawn.seated);
+        actor.history.push(Change::Spawn { feet: actor.feet }, group);
+        actor.reshape(group);
+        self.runtime_ids.insert(spawn.unique_id, spawn.actor);
+        spawn.links.into_iter().try_for_each(|link| self.link(link, group))
+    }
+
+    #[inline]
+    pub fn movement(&mut self, movement: &Movement, group: &Rc<Group>) -> Result<(), Limit> {
+        let actor = match self.by_id.get_mut(&movement.actor).filter(|actor| actor.present) {
+            Some(actor) => actor,
+            None if movement.of_player => return self.adopt(movement, group),
+            // Without the spawn, nothing tells a player's eyes from a mob's feet.
+            None => return Ok(()),
+        };
+        actor.note_gaps(self.gaps, group);
+        for (axis, lane) in movement.lanes.iter().enumerate() {
+            if let Some(lane) = *lane {
+                actor.feet[axis] = f64::from(lane) - if axis == 1 && actor.is_player { EYE_OFFSET } else { 0.0 };
+                actor.stale_lanes[axis] = false;
+            }
+        }
+        let step = Move {
+            feet: actor.feet,
+            ticks: movement.ticks,
+            teleport: movement.teleport,
+            forced: movement.force_completion,
+            unloaded: self.terrain.is_unloaded(actor.feet),
+            stale: actor.stale_lanes != [false; 3],
+        };
+        actor.history.push(Change::Move(step), group);
+        Ok(())
+    }
+
+    /// An actor first seen in MovePlayer is a player, of the default size until more is seen.
+    #[cold]
+    fn adopt(&mut self, movement: &Movement, group: &Rc<Group>) -> Result<(), Limit> {
+        let actor = self.admit(movement.actor)?;
+        (actor.is_player, actor.stale_sizes) = (true, [true; 3]);
+        actor.reshape(group);
+        self.movement(movement, group)
+    }
+
+    pub fn data(&mut self, id: RuntimeId, update: Metadata, group: &Rc<Group>) {
+        self.change(id, group, |actor| {
+            let known = &mut actor.metadata;
+            let sizes = [
+                (&mut known.width, update.width),
+                (&mut known.height, update.height),
+                (&mut known.scale, update.scale),
+            ];
+            for ((known, update), stale) in sizes.into_iter().zip(&mut actor.stale_sizes) {
+                *known = update.or(*known);
+                *stale &= update.is_none();
+            }
+            known.riding = update.riding.or(known.riding);
+            known.custom_boxes = update.custom_boxes.or(known.custom_boxes);
+        });
+    }
+
+    pub fn link(&mut self, link: Link, group: &Rc<Group>) -> Result<(), Limit> {
+        // Leaving one vehicle says nothing of a later link to another.
+        if !link.mounts && self.vehicle_of.get(&link.rider) != Some(&link.vehicle) {
+            return Ok(());
+        }
+        if let Some(former) = self.vehicle_of.remove(&link.rider) {
+            self.riders.remove(&(former.0, link.rider.0));
+        }
+        if link.mounts {
+            self.vehicle_of.insert(link.rider, link.vehicle);
+            self.riders.insert((link.vehicle.0, link.rider.0));
+        }
+        if let Some(&rider) = self.runtime_ids.get(&link.rider) {
+            self.change(rider, group, |actor| actor.linked = link.mounts);
+        }
+        ACTORS.check(self.vehicle_of.len())
+    }
+
+    pub fn seat(&mut self, actor: UniqueId, seated: bool, group: &Rc<Group>) {
+        if let Some(&id) = self.runtime_ids.get(&actor) {
+            self.change(id, group, |actor| actor.seated = seated);
+        }
+    }
+
+    fn change(&mut self, id: RuntimeId, group: &Rc<Group>, change: impl FnOnce(&mut Actor)) {
+        if let Some(actor) = self.by_id.get_mut(&id).filter(|actor| actor.present) {
+            actor.note_gaps(self.gaps, group);
+            change(actor);
+            actor.reshape(group);
+        }
+    }
+
+    /// Returns the actor that was removed.
+    pub fn remove(&mut self, unique_id: UniqueId, group: &Rc<Group>) -> Result<Option<RuntimeId>, Limit> {
+        let carried = self.riders.range((unique_id.0, i64::MIN)..=(unique_id.0, i64::MAX));
+        let mut ended: Vec<_> = carried.map(|&(_, rider)| (unique_id, UniqueId(rider))).collect();
+        ended.extend(self.vehicle_of.get(&unique_id).map(|&vehicle| (vehicle, unique_id)));
+        for (vehicle, rider) in ended {
+            self.link(Link { vehicle, rider, mounts: false }, group)?;
+        }
+        Ok(self.runtime_ids.remove(&unique_id).inspect(|&id| self.dismiss(id, group)))
+    }
+
+    fn dismiss(&mut self, id: RuntimeId, group: &Rc<Group>) {
+        self.present.remove(&id);
+        if let Some(actor) = self.by_id.get_mut(&id) {
+            (actor.present, actor.unique_id) = (false, None);
+            actor.history.push(Change::Remove, group);
+        }
+    }
+
+    pub fn change_dimension(&mut self, group: &Rc<Group>) {
+        while let Some(&id) = self.present.first() {
+            self.dismiss(id, group);
+        }
+        *self = Actors { by_id: std::mem::take(&mut self.by_id), gaps: self.gaps, ..Actors::default() };
+    }
+
+    /// Trims each history to the time given for its actor, and returns how many events are left.
+    pub fn forget_before(&mut self, horizon: impl Fn(RuntimeId) -> Timestamp) -> usize {
+        let mut held = 0;
+        self.by_id.retain(|&id, actor| {
+            actor.history.forget_before(horizon(id));
+            held += actor.history.count();
+            actor.present || actor.history.count() > 0
+        });
+        held
+    }
+}
+
+impl Actor {
+    #[inline]
+    fn note_gaps(&mut self, gaps: u64, group: &Rc<Group>) {
+        if std::mem::replace(&mut self.gaps_noted, gaps) != gaps {
+            (self.stale_lanes, self.stale_sizes) = ([true; 3], [true; 3]);
+            self.reshape(group);
+        }
+    }
+
+    fn reshape(&mut self, group: &Rc<Group>) {
+        let metadata = &self.metadata;
+        let extent = |sent: Option<f32>, default: f32| {
+            let blocks =
+                f64::from(sent.or(self.is_player.then_some(default))?) * f64::from(metadata.scale.unwrap_or(1.0));
+            (blocks.is_finite() && blocks >= 0.0).then_some(blocks)
+        };
+        let size = extent(metadata.width, PLAYER_WIDTH).zip(extent(metadata.height, PLAYER_HEIGHT));
+        let shape = Shape {
+            size: size.map(|(width, height)| Size { width, height }),
+            assumed: self.stale_sizes != [false; 3],
+            mounted: self.linked || self.seated || metadata.riding == Some(true),
+            custom_boxes: metadata.custom_boxes == Some(true),
+        };
+        if self.shape.replace(shape) != Some(shape) {
+            self.history.push(Change::Shape(shape), group);
+        }
+    }
+}

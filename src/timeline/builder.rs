@@ -1,0 +1,307 @@
+//! Follows a live session, keeping only the last few seconds and whatever its open fights need.
+
+use super::actors::Actors;
+use super::gaps::Gaps;
+use super::history::Group;
+use super::probes::{Probe, Probes};
+use super::{Attack, Fight, GapKind, Tick};
+use crate::bedrock::packets::{Aim, ClientPacket, ServerPacket};
+use crate::bedrock::{Listener, Lost};
+use crate::model::limits::{HISTORY, Limit, OPEN_FIGHTS};
+use crate::model::{DamageKind, DamageLog, Moment, RuntimeId, Span, Timestamp};
+use crate::transport::{Ack, MessageNo, PATIENCE, Stretch};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+/// A fight ends when this long passes without an attack.
+const LULL: Span = Span::seconds(10);
+/// What a fight keeps from before its first attack. A 3-step lerp forgets its start to 1 part in 10^17 by then.
+const LEAD_IN: Span = Span::seconds(5);
+/// Inputs after the last attack help to place those before it in their slots.
+const LEAD_OUT: Span = Span::seconds(1);
+/// A fight that lasts longer goes on as a new one, so that memory stays flat.
+const LONGEST_FIGHT: Span = Span::seconds(3600);
+const TIDY_EVERY: Span = Span::seconds(1);
+
+/// A target, and the split-screen player who attacks it.
+type Pairing = (RuntimeId, u8);
+
+#[derive(Debug, Default)]
+struct Player {
+    aim: Option<Aim>,
+    swings: LastSecond,
+    hits: LastSecond,
+}
+
+#[derive(Debug, Default)]
+struct Batch {
+    number: Option<MessageNo>,
+    at: Moment,
+    group: Option<Rc<Group>>,
+    probe: Option<Rc<Probe>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Timeline {
+    actors: Actors,
+    probes: Probes,
+    gaps: Gaps,
+    batch: Batch,
+    unacknowledged: VecDeque<(MessageNo, Rc<Group>)>,
+    has_acks: bool,
+    ticks: VecDeque<Tick>,
+    players: [Player; 4],
+    /// Fights hold only their attacks until they are sealed.
+    open: BTreeMap<Pairing, Fight>,
+    /// Fights that are over, but whose last confirmations and gaps may still come to light.
+    ended: Vec<Fight>,
+    sealed: Vec<Fight>,
+    held: usize,
+    tidied: Timestamp,
+    pub attacks: u32,
+    pub damage: DamageLog,
+}
+
+impl Listener for Timeline {
+    #[inline]
+    fn server_batch(&mut self, number: Option<MessageNo>, at: Moment) {
+        self.has_acks = number.is_some();
+        self.batch = Batch { number, at, group: None, probe: None };
+        self.advance(at.time);
+    }
+
+    #[inline]
+    fn server_packet(&mut self, packet: ServerPacket) -> Result<(), Limit> {
+        match packet {
+            ServerPacket::Probe { stamp, wants_reply: true } => self.probe(stamp),
+            ServerPacket::Probe { stamp, wants_reply: false } => self.probes.pass_over(stamp),
+            ServerPacket::Terrain(terrain) => self.actors.terrain.update(terrain),
+            ServerPacket::Death(actor) => self.end_fights_on(actor),
+            packet => return self.actor_packet(packet),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn client_packet(&mut self, packet: ClientPacket, guest: u8, at: Moment, seen: Timestamp) -> Result<(), Limit> {
+        self.advance(at.time);
+        let player = &mut self.players[usize::from(guest & 3)];
+        match packet {
+            ClientPacket::Input { tick, aim, missed_swing } => {
+                player.aim = aim;
+                if missed_swing {
+                    player.swings.count(at.time);
+                }
+                if guest == 0 {
+                    self.ticks.push_back(Tick { at, seen, number: tick });
+                }
+            }
+            ClientPacket::Attack { target, eye, click } => {
+                self.attacks = self.attacks.saturating_add(1);
+                let sound = eye.is_finite() && click.is_finite();
+                let attack = Attack {
+                    number: self.attacks,
+                    at,
+                    seen,
+                    eye: if sound { eye.into() } else { DVec3::ZERO },
+                    click: sound.then_some(click.into()),
+                    aim: player.aim,
+                    swings: player.swings.count(at.time),
+                    hits: player.hits.count(at.time),
+                };
+                self.attack((target, guest), attack)?;
+            }
+            ClientPacket::Latency { stamp, wants_reply } => {
+                if guest == 0 && !self.probes.echo(stamp, at) && !wants_reply {
+                    self.unseen_probe(at);
+                }
+            }
+        }
+        self.hold()
+    }
+
+    #[inline]
+    fn acknowledged(&mut self, number: MessageNo, ack: Ack) {
+        while let Some((_, group)) = self.unacknowledged.pop_front_if(|(awaited, _)| *awaited <= number) {
+            group.ack.get_or_init(|| ack);
+        }
+    }
+
+    fn gap(&mut self, lost: Lost, stretch: Stretch) {
+        let kind = match lost {
+            Lost::ServerData => {
+                self.actors.note_gap();
+                GapKind::ServerData
+            }
+            Lost::ClientData => GapKind::ClientData,
+            Lost::ClientAck => GapKind::Ack,
+        };
+        self.gaps.add(kind, stretch);
+    }
+}
+
+impl Timeline {
+    #[inline]
+    fn actor_packet(&mut self, packet: ServerPacket) -> Result<(), Limit> {
+        let Batch { number, at, group, probe } = &mut self.batch;
+        let group = &*group.get_or_insert_with(|| {
+            let batch_probe = probe.clone().map_or_else(OnceCell::new, OnceCell::from);
+            let group = Rc::new(Group {
+                sent: *at,
+                ack: OnceCell::new(),
+                next_probe: Rc::clone(&self.probes.next),
+                batch_probe,
+            });
+            self.unacknowledged.extend(number.map(|number| (number, Rc::clone(&group))));
+            group
+        });
+        match packet {
+            ServerPacket::Move(movement) => self.actors.movement(&movement, group)?,
+            ServerPacket::Spawn(spawn) => self.actors.spawn(*spawn, group)?,
+            ServerPacket::Data(actor, metadata) => self.actors.data(actor, metadata, group),
+            ServerPacket::Link(link) => self.actors.link(link, group)?,
+            ServerPacket::Seat { actor, seated } => self.actors.seat(actor, seated, group),
+            ServerPacket::Remove(actor) => {
+                if let Some(actor) = self.actors.remove(actor, group)? {
+                    self.end_fights_on(actor);
+                }
+            }
+            ServerPacket::ChangeDimension => {
+                self.actors.change_dimension(group);
+                self.ended.extend(std::mem::take(&mut self.open).into_values());
+            }
+            ServerPacket::Probe { .. } | ServerPacket::Terrain(_) | ServerPacket::Death(_) => {}
+        }
+        self.hold()
+    }
+
+    fn probe(&mut self, stamp: u64) {
+        let probe = self.probes.send(stamp, self.batch.at.time);
+        if let Some(group) = self.batch.group.take() {
+            group.batch_probe.get_or_init(|| Rc::clone(&probe));
+        }
+        self.batch.probe = Some(probe);
+    }
+
+    #[cold]
+    fn unseen_probe(&mut self, at: Moment) {
+        self.damage.record(DamageKind::UnseenProbe, at.frame());
+        let stretch = Stretch { since: self.probes.last_echo, until: at };
+        // A transport's own counters show what else went missing with the probe. A proxy log has none.
+        if self.has_acks { self.gaps.add(GapKind::Probe, stretch) } else { self.gap(Lost::ServerData, stretch) }
+    }
+
+    fn attack(&mut self, pairing: Pairing, attack: Attack) -> Result<(), Limit> {
+        let now = attack.at.time;
+        let is_over = |fight: &Fight| {
+            now - fight.last_attack().at.time >= LULL || now - fight.first_attack().at.time >= LONGEST_FIGHT
+        };
+        if self.open.get(&pairing).is_some_and(is_over) {
+            self.ended.extend(self.open.remove(&pairing));
+        }
+        let (target_id, guest) = pairing;
+        let fight = self.open.entry(pairing).or_insert_with(|| {
+            let actor = self.actors.get(target_id);
+            Fight {
+                target_id,
+                target: actor.map(|actor| actor.name.clone()).unwrap_or_default(),
+                target_is_player: actor.is_some_and(|actor| actor.is_player),
+                guest,
+                events: Vec::new(),
+                ticks: Vec::new(),
+                attacks: Vec::new(),
+                gaps: Vec::new(),
+            }
+        });
+        fight.attacks.push(attack);
+        OPEN_FIGHTS.check(self.open.len() + self.ended.len())
+    }
+
+    fn end_fights_on(&mut self, actor: RuntimeId) {
+        self.ended.extend(self.open.extract_if((actor, 0)..=(actor, u8::MAX), |_, _| true).map(|(_, fight)| fight));
+    }
+
+    #[inline]
+    fn hold(&mut self) -> Result<(), Limit> {
+        self.held += 1;
+        HISTORY.check(self.held)
+    }
+
+    #[inline]
+    fn advance(&mut self, now: Timestamp) {
+        if now - self.tidied >= TIDY_EVERY {
+            self.tidy(now);
+        }
+    }
+
+    fn tidy(&mut self, now: Timestamp) {
+        self.tidied = now;
+        self.seal(|fight| now - fight.last_attack().at.time >= LULL);
+        let mut starts: FxHashMap<RuntimeId, Timestamp> = FxHashMap::default();
+        let mut attacks = 0;
+        for fight in self.open.values().chain(&self.ended) {
+            let start = starts.entry(fight.target_id).or_insert(now);
+            *start = fight.first_attack().at.time.min(*start);
+            attacks += fight.attacks.len();
+        }
+        let events = self.actors.forget_before(|actor| starts.get(&actor).copied().unwrap_or(now) - LEAD_IN);
+        let horizon = starts.values().copied().min().unwrap_or(now) - LEAD_IN;
+        self.ticks.drain(..self.first_tick(horizon));
+        self.gaps.forget_before(horizon);
+        self.held = events + attacks + self.ticks.len();
+    }
+
+    /// One tick from before `time` is kept, since a tracker acts differently until its first.
+    fn first_tick(&self, time: Timestamp) -> usize {
+        self.ticks.partition_point(|tick| tick.at.time < time).saturating_sub(1)
+    }
+
+    fn seal(&mut self, is_due: impl Fn(&Fight) -> bool) {
+        let mut due: Vec<Fight> = self.ended.extract_if(.., |fight| is_due(fight)).collect();
+        due.extend(self.open.extract_if(.., |_, fight| is_due(fight)).map(|(_, fight)| fight));
+        for mut fight in due {
+            let (start, end) = (fight.first_attack().at.time - LEAD_IN, fight.last_attack().at);
+            fight.events =
+                self.actors.get(fight.target_id).map(|actor| actor.history.between(start, end)).unwrap_or_default();
+            let ticks = self.ticks.range(self.first_tick(start)..);
+            fight.ticks = ticks.take_while(|tick| tick.at.time <= end.time + LEAD_OUT).copied().collect();
+            fight.gaps = self.gaps.around(start, end);
+            self.sealed.push(fight);
+        }
+    }
+
+    /// Ends every fight, because the session is over.
+    pub fn finish(&mut self) {
+        self.seal(|_| true);
+    }
+
+    /// Counts the last seconds before `end` as a gap, because the transport has stopped with them unsettled.
+    pub fn distrust_until(&mut self, end: Moment) {
+        self.gaps.add(GapKind::ClientData, Stretch { since: end.time - PATIENCE, until: end });
+    }
+
+    /// One of the fights that are complete, in no particular order.
+    #[inline]
+    pub fn take_fight(&mut self) -> Option<Fight> {
+        self.sealed.pop()
+    }
+
+    pub fn has_dense_probes(&self) -> bool {
+        self.probes.are_dense()
+    }
+}
+
+#[derive(Debug, Default)]
+struct LastSecond(VecDeque<Timestamp>);
+
+impl LastSecond {
+    /// Adds one, and returns how many fall in the second that ends with it.
+    fn count(&mut self, now: Timestamp) -> u32 {
+        self.0.push_back(now);
+        while self.0.pop_front_if(|time| now - *time >= Span::seconds(1)).is_some() {}
+        u32::try_from(self.0.len()).unwrap_or(u32::MAX)
+    }
+}

@@ -1,0 +1,388 @@
+//! Fight files: one fight as JSON Lines. `docs/fight-files.md` describes the format.
+//!
+//! Users keep these files, so the types here are the format, and change only with `VERSION`.
+
+use super::{
+    Attack, Calibration, Change, ClientFit, Event, Fight, Gap, GapKind, Move, SessionFacts, Shape, Size, Tick,
+};
+use crate::bedrock::packets::Aim;
+use crate::model::{Carrier, FrameId, Moment, RuntimeId, Span, Timestamp, printable};
+use crate::transport::Ack;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+
+const FORMAT: &str = "hitaudit-fight";
+const VERSION: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FightFileError {
+    #[error("it is a fight file of format version {0}, and this hitaudit reads version {VERSION}; update hitaudit")]
+    Version(u32),
+    #[error("line {line} of this fight file is damaged ({reason}); extract it again")]
+    Line { line: usize, reason: String },
+    #[error("this fight file has {found} of its {expected} records; extract it again")]
+    Count { found: usize, expected: usize },
+    #[error("this fight file {0}; extract it again")]
+    Inconsistent(&'static str),
+}
+
+/// Everything in a fight file but the fight.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Provenance {
+    pub facts: SessionFacts,
+    pub calibration: Calibration,
+    pub session_start: Timestamp,
+    pub pseudonymous: bool,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    format: String,
+    version: u32,
+    records: usize,
+    pseudonymous: bool,
+    attacker: String,
+    guest: u8,
+    target: String,
+    target_id: u64,
+    target_is_player: bool,
+    session: Session,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Session {
+    number: u32,
+    /// RFC 3339, since JSON readers that use doubles would round the nanoseconds.
+    start: String,
+    protocol: u32,
+    carrier: Carrier,
+    dense_probes: bool,
+    client_leg_ns: i64,
+    server_leg_ns: i64,
+    client_fit: ClientFit,
+    lag_ns: i64,
+    fit_padding: f64,
+    fit_place_when_unloaded: bool,
+}
+
+/// Frame, step within the frame, and nanoseconds from the session's start.
+type At = (u64, u64, i64);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Record {
+    Event {
+        sent: At,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        ack: Option<(At, i64)>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        echo: Option<At>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        held: Option<At>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        probed: bool,
+        change: StoredChange,
+    },
+    Tick {
+        at: At,
+        seen: i64,
+        number: u64,
+    },
+    Attack {
+        number: u32,
+        at: At,
+        seen: i64,
+        eye: DVec3,
+        click: Option<DVec3>,
+        aim: Option<(f32, f32)>,
+        swings: u32,
+        hits: u32,
+    },
+    Gap {
+        kind: GapKind,
+        since: i64,
+        until: At,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum StoredChange {
+    Spawn {
+        feet: DVec3,
+    },
+    Move {
+        feet: DVec3,
+        #[serde(default, skip_serializing_if = "is_default")]
+        ticks: u16,
+        #[serde(default, skip_serializing_if = "is_default")]
+        teleport: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        forced: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        unloaded: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        stale: bool,
+    },
+    Shape {
+        size: Option<(f64, f64)>,
+        assumed: bool,
+        mounted: bool,
+        custom_boxes: bool,
+    },
+    Remove,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// What the frames and times in a file count from.
+struct Origin {
+    frame: FrameId,
+    time: Timestamp,
+}
+
+impl Origin {
+    fn store_time(&self, time: Timestamp) -> i64 {
+        (time - self.time).0
+    }
+
+    fn store(&self, moment: Moment) -> At {
+        (moment.frame().0.saturating_sub(self.frame.0), moment.step(), self.store_time(moment.time))
+    }
+
+    fn load_time(&self, nanos: i64) -> Timestamp {
+        self.time + Span(nanos)
+    }
+
+    fn load(&self, (frame, step, nanos): At) -> Moment {
+        Moment::new(FrameId(frame), self.load_time(nanos)).with_step(step)
+    }
+
+    fn store_event(&self, event: &Event) -> Record {
+        Record::Event {
+            sent: self.store(event.sent),
+            ack: event.ack.map(|ack| (self.store(ack.at), self.store_time(ack.passed))),
+            echo: event.echo.map(|at| self.store(at)),
+            held: event.held.map(|at| self.store(at)),
+            probed: event.probed,
+            change: match event.change {
+                Change::Spawn { feet } => StoredChange::Spawn { feet },
+                Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale }) => {
+                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale }
+                }
+                Change::Shape(Shape { size, assumed, mounted, custom_boxes }) => StoredChange::Shape {
+                    size: size.map(|size| (size.width, size.height)),
+                    assumed,
+                    mounted,
+                    custom_boxes,
+                },
+                Change::Remove => StoredChange::Remove,
+            },
+        }
+    }
+
+    fn load_record(&self, record: Record, fight: &mut Fight) {
+        match record {
+            Record::Event { sent, ack, echo, held, probed, change } => fight.events.push(Event {
+                sent: self.load(sent),
+                ack: ack.map(|(at, passed)| Ack { at: self.load(at), passed: self.load_time(passed) }),
+                echo: echo.map(|at| self.load(at)),
+                held: held.map(|at| self.load(at)),
+                probed,
+                change: match change {
+                    StoredChange::Spawn { feet } => Change::Spawn { feet },
+                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale } => {
+                        Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale })
+                    }
+                    StoredChange::Shape { size, assumed, mounted, custom_boxes } => Change::Shape(Shape {
+                        size: size.map(|(width, height)| Size { width, height }),
+                        assumed,
+                        mounted,
+                        custom_boxes,
+                    }),
+                    StoredChange::Remove => Change::Remove,
+                },
+            }),
+            Record::Tick { at, seen, number } => {
+                fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number })
+            }
+            Record::Attack { number, at, seen, eye, click, aim, swings, hits } => {
+                let aim = aim.map(|(pitch, yaw)| Aim { pitch, yaw });
+                fight.attacks.push(Attack {
+                    number,
+                    at: self.load(at),
+                    seen: self.load_time(seen),
+                    eye,
+                    click,
+                    aim,
+                    swings,
+                    hits,
+                });
+            }
+            Record::Gap { kind, since, until } => {
+                fight.gaps.push(Gap { kind, since: self.load_time(since), until: self.load(until) })
+            }
+        }
+    }
+}
+
+/// Frames are written as counted from `frame_zero`.
+pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame_zero: FrameId) -> io::Result<()> {
+    let Provenance { facts, calibration, session_start, pseudonymous } = provenance;
+    let header = Header {
+        format: FORMAT.to_owned(),
+        version: VERSION,
+        records: fight.events.len() + fight.ticks.len() + fight.attacks.len() + fight.gaps.len(),
+        pseudonymous: *pseudonymous,
+        attacker: facts.attacker.clone(),
+        guest: fight.guest,
+        target: fight.target.clone(),
+        target_id: fight.target_id.0,
+        target_is_player: fight.target_is_player,
+        session: Session {
+            number: facts.number,
+            start: session_start.civil().to_string(),
+            protocol: facts.protocol,
+            carrier: facts.carrier,
+            dense_probes: facts.dense_probes,
+            client_leg_ns: facts.client_leg.0,
+            server_leg_ns: facts.server_leg.0,
+            client_fit: calibration.fit,
+            lag_ns: calibration.lag.0,
+            fit_padding: calibration.padding,
+            fit_place_when_unloaded: calibration.place_when_unloaded,
+        },
+    };
+    let origin = Origin { frame: frame_zero, time: *session_start };
+    let events = fight.events.iter().map(|event| origin.store_event(event));
+    let ticks = fight.ticks.iter().map(|tick| Record::Tick {
+        at: origin.store(tick.at),
+        seen: origin.store_time(tick.seen),
+        number: tick.number,
+    });
+    let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, swings, hits }| {
+        let aim = aim.map(|aim| (aim.pitch, aim.yaw));
+        Record::Attack { number, at: origin.store(at), seen: origin.store_time(seen), eye, click, aim, swings, hits }
+    });
+    let gaps = fight.gaps.iter().map(|gap| Record::Gap {
+        kind: gap.kind,
+        since: origin.store_time(gap.since),
+        until: origin.store(gap.until),
+    });
+    serde_json::to_writer(&mut *out, &header)?;
+    for record in attacks.chain(gaps).chain(events).chain(ticks) {
+        out.write_all(b"\n")?;
+        serde_json::to_writer(&mut *out, &record)?;
+    }
+    out.write_all(b"\n")
+}
+
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().is_empty())
+}
+
+fn parse<'a, T: Deserialize<'a>>((line, text): (usize, &'a str)) -> Result<T, FightFileError> {
+    serde_json::from_str(text).map_err(|error| {
+        let reason = error.to_string().replace(" at line 1 column", " at column");
+        FightFileError::Line { line, reason: printable(&reason).chars().take(200).collect() }
+    })
+}
+
+fn read_header(text: &str) -> Result<(Header, Provenance), FightFileError> {
+    let first = lines(text).next().unwrap_or((1, ""));
+    match parse::<Versioned>(first)?.version {
+        VERSION => {}
+        other => return Err(FightFileError::Version(other)),
+    }
+    let header: Header = parse(first)?;
+    let session = &header.session;
+    let start =
+        session.start.parse::<jiff::Timestamp>().ok().and_then(|start| i64::try_from(start.as_nanosecond()).ok());
+    let provenance = Provenance {
+        facts: SessionFacts {
+            number: session.number,
+            attacker: header.attacker.clone(),
+            protocol: session.protocol,
+            carrier: session.carrier,
+            dense_probes: session.dense_probes,
+            client_leg: Span(session.client_leg_ns),
+            server_leg: Span(session.server_leg_ns),
+        },
+        calibration: Calibration {
+            fit: session.client_fit,
+            lag: Span(session.lag_ns),
+            padding: session.fit_padding,
+            place_when_unloaded: session.fit_place_when_unloaded,
+        },
+        session_start: Timestamp(start.ok_or(FightFileError::Inconsistent("has no valid start time"))?),
+        pseudonymous: header.pseudonymous,
+    };
+    Ok((header, provenance))
+}
+
+/// Reads only the first line.
+pub fn read_provenance(text: &str) -> Result<Provenance, FightFileError> {
+    read_header(text).map(|(_, provenance)| provenance)
+}
+
+pub fn read(text: &str) -> Result<Fight, FightFileError> {
+    let (header, provenance) = read_header(text)?;
+    let origin = Origin { frame: FrameId(0), time: provenance.session_start };
+    let mut fight = Fight {
+        target_id: RuntimeId(header.target_id),
+        target: header.target,
+        target_is_player: header.target_is_player,
+        guest: header.guest,
+        events: Vec::new(),
+        ticks: Vec::new(),
+        attacks: Vec::new(),
+        gaps: Vec::new(),
+    };
+    let mut found = 0;
+    for line in lines(text).skip(1) {
+        origin.load_record(parse(line)?, &mut fight);
+        found += 1;
+    }
+    if found != header.records {
+        return Err(FightFileError::Count { found, expected: header.records });
+    }
+    check(&fight).map(|()| fight).map_err(FightFileError::Inconsistent)
+}
+
+/// What a timeline guarantees, and the audit relies on.
+fn check(fight: &Fight) -> Result<(), &'static str> {
+    // The wire carries f32, and a size is the product of two.
+    let limit = f64::from(f32::MAX) * 2.0;
+    let sound = |point: DVec3| point.abs().max_element() <= limit;
+    let events_sound = fight.events.iter().all(|event| match event.change {
+        Change::Spawn { feet } | Change::Move(Move { feet, .. }) => sound(feet),
+        Change::Shape(shape) => {
+            shape.size.is_none_or(|size| [size.width, size.height].iter().all(|n| (0.0..=limit * limit).contains(n)))
+        }
+        Change::Remove => true,
+    });
+    let attacks_sound = fight.attacks.iter().all(|attack| {
+        sound(attack.eye) && attack.click.is_none_or(sound) && attack.aim.is_none_or(|aim| aim.direction().is_finite())
+    });
+    let in_order = fight.events.is_sorted_by_key(|event| event.sent)
+        && fight.ticks.is_sorted_by_key(|tick| tick.at)
+        && fight.attacks.is_sorted_by_key(|attack| attack.at)
+        && fight.attacks.is_sorted_by(|earlier, later| earlier.number < later.number)
+        && fight.gaps.is_sorted_by_key(|gap| gap.since);
+    match () {
+        () if fight.attacks.is_empty() => Err("holds no attack"),
+        () if !in_order => Err("has records out of order"),
+        () if !(events_sound && attacks_sound) => Err("has a position or size that no packet can hold"),
+        () => Ok(()),
+    }
+}
