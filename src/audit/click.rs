@@ -1,0 +1,79 @@
+//! What a recorded click says about the client that sent it.
+
+use super::Hitbox;
+use crate::model::named_enum;
+use crate::timeline::{Attack, Size};
+use crate::tracker::{Builtin, View};
+use glam::DVec3;
+
+named_enum! {
+    ClickKind {
+        /// A point in the world.
+        World = "world",
+        /// The eye itself, as a client sends when its eye is inside the box.
+        Eye = "eye",
+        /// A point relative to the target's feet.
+        Relative = "relative",
+        /// Zero, as the game sends before protocol 1001.
+        Zero = "zero",
+        Invalid = "invalid",
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Click {
+    pub kind: ClickKind,
+    pub point: DVec3,
+    /// What rounding to f32 can have moved it by.
+    pub rounding: f64,
+}
+
+/// Room for a client that computes in f32, beyond the rounding of the result.
+const ARITHMETIC: f64 = 2e-4;
+
+impl Click {
+    pub fn of(attack: &Attack, size: Option<Size>, padding: f64) -> Click {
+        /// Beyond any reach, creative mode's included.
+        const FAR: f64 = 8.0;
+        let point = attack.click.unwrap_or_default();
+        let rounding = point.abs().max_element() * f64::from(f32::EPSILON);
+        let from_eye = point.distance(attack.eye);
+        let at_origin = size.map_or(f64::INFINITY, |size| Hitbox::new(DVec3::ZERO, size, padding).excess(point));
+        let kind = match attack.click {
+            None => ClickKind::Invalid,
+            Some(DVec3::ZERO) => ClickKind::Zero,
+            _ if from_eye <= ARITHMETIC + rounding => ClickKind::Eye,
+            // In a fight at the world's origin, only lying exactly on the box there tells the two frames apart.
+            _ if (from_eye > FAR && at_origin < 1.0) || at_origin.abs() <= ARITHMETIC => ClickKind::Relative,
+            _ => ClickKind::World,
+        };
+        Click { kind, point, rounding }
+    }
+
+    /// Whether the server has a click to judge.
+    pub fn is_recorded(&self) -> bool {
+        !matches!(self.kind, ClickKind::Zero | ClickKind::Invalid)
+    }
+
+    /// The unit direction of the attack's ray.
+    pub fn ray(&self, attack: &Attack) -> Option<DVec3> {
+        match self.kind {
+            ClickKind::World => (self.point - attack.eye).try_normalize(),
+            ClickKind::Invalid => None,
+            _ => attack.aim.map(|aim| aim.direction()),
+        }
+    }
+
+    /// Whether an honest client with this view would have sent the click. `slack` loosens the test.
+    #[inline]
+    pub fn fits(&self, view: &View, tracker: Builtin, padding: f64, slack: f64) -> bool {
+        let Some(size) = view.shape.size.filter(|_| view.placed) else { return false };
+        let excess = Hitbox::new(view.feet(tracker), size, padding).excess(self.point);
+        let tolerance = ARITHMETIC + self.rounding + slack;
+        match self.kind {
+            ClickKind::World => excess.abs() <= tolerance,
+            ClickKind::Eye => excess <= tolerance,
+            _ => false,
+        }
+    }
+}

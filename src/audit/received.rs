@@ -1,0 +1,191 @@
+//! Works out how many events the client held at each tick and attack.
+//!
+//! The timing gives a plain estimate. An honest click lies on the box that the client held, so where one does not,
+//! a beam search over the last few steps looks for the likeliest history under which it does.
+
+use super::Settings;
+use super::click::{Click, ClickKind};
+use super::schedule::{Schedule, Step};
+use crate::model::{Moment, Span};
+use crate::timeline::Fight;
+use crate::tracker::{Builtin, View};
+
+/// Costs are logs of odds. This is the cost of a click that fits no box, and so the most that a search may spend on one.
+const MISFIT: f64 = 9.0;
+const BEAM_WIDTH: usize = 48;
+/// How many events beyond the plain estimate, each way, a step may hold. Resends deliver several at once.
+const MOST_CHOICES: usize = 8;
+/// Steps that a search goes back. By then a lerp keeps under a thousandth of a wrong step.
+const LERP_MEMORY: usize = 22;
+const SNAP_MEMORY: usize = 2;
+
+/// When the client had an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arrival {
+    /// The first tick or attack at which it was held.
+    pub by: Moment,
+    pub exact: bool,
+}
+
+/// A fight, ready to be replayed from the client's side.
+pub struct Client<'a> {
+    pub fight: &'a Fight,
+    pub schedule: &'a Schedule,
+    /// One per attack.
+    pub clicks: &'a [Click],
+    pub settings: &'a Settings,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    pub view: View,
+    pub held: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Path {
+    state: State,
+    cost: f64,
+    /// Its last choice, as an index into the search's trail.
+    trail: usize,
+}
+
+impl Client<'_> {
+    #[inline]
+    fn advance(&self, state: &mut State, held: usize, step: Step) {
+        for event in self.fight.events.get(state.held..held).unwrap_or_default() {
+            state.view.apply(&event.change, self.settings.place_when_unloaded);
+        }
+        state.held = state.held.max(held);
+        if let Step::Tick(_) = step {
+            state.view.lerp.tick();
+        }
+    }
+
+    /// Calls `visit` with each attack's index and the client's state at it.
+    #[inline]
+    pub fn replay(&self, counts: impl IntoIterator<Item = usize>, mut visit: impl FnMut(usize, &State)) {
+        let mut state = State::default();
+        for (slot, held) in self.schedule.slots.iter().zip(counts) {
+            self.advance(&mut state, held, slot.step);
+            if let Step::Attack(index) = slot.step {
+                visit(index, &state);
+            }
+        }
+    }
+
+    pub fn states(&self, counts: &[usize]) -> Vec<State> {
+        let mut states = Vec::with_capacity(self.clicks.len());
+        self.replay(counts.iter().copied(), |_, state| states.push(*state));
+        states
+    }
+
+    #[inline]
+    fn misfits(&self, step: Step, state: &State, tracker: Builtin) -> bool {
+        let Step::Attack(index) = step else { return false };
+        let click = &self.clicks[index];
+        matches!(click.kind, ClickKind::World | ClickKind::Eye)
+            && !click.fits(&state.view, tracker, self.settings.padding, 0.0)
+    }
+
+    /// The best estimate for each slot, using the clicks if the client's tracker is known.
+    pub fn held_counts(&self, lag: Span, tracker: Option<Builtin>) -> Vec<usize> {
+        let plain: Vec<usize> = self.schedule.held_counts(lag, 0.0).collect();
+        let Some(tracker) = tracker.filter(|_| !self.schedule.is_exact()) else { return plain };
+        let memory = if tracker == Builtin::Lerp { LERP_MEMORY } else { SNAP_MEMORY };
+        let (slots, mut counts) = (&self.schedule.slots, plain.clone());
+        // The state before slot `settled`, which no search goes back past any more.
+        let (mut anchor, mut settled, mut state) = (State::default(), 0, State::default());
+        for (index, slot) in slots.iter().enumerate() {
+            counts[index] = counts[index].max(state.held);
+            self.advance(&mut state, counts[index], slot.step);
+            if self.misfits(slot.step, &state, tracker) {
+                while settled + memory < index {
+                    self.advance(&mut anchor, counts[settled], slots[settled].step);
+                    settled += 1;
+                }
+                state = self.search(
+                    anchor,
+                    settled,
+                    &plain[settled..=index],
+                    lag.as_millis(),
+                    tracker,
+                    &mut counts[settled..=index],
+                );
+            }
+        }
+        counts
+    }
+
+    /// Finds the cheapest counts for the slots from `first`, and returns the state that they lead to.
+    fn search(
+        &self,
+        start: State,
+        first: usize,
+        plain: &[usize],
+        lag: f64,
+        tracker: Builtin,
+        counts: &mut [usize],
+    ) -> State {
+        let mut trail: Vec<(usize, usize)> = Vec::new();
+        let (mut beam, mut next) = (vec![Path { state: start, cost: 0.0, trail: usize::MAX }], Vec::new());
+        let mut choices = Vec::new();
+        for (slot, &plain) in self.schedule.slots[first..].iter().zip(plain) {
+            // Each event held against the odds, or left out against them, costs those odds.
+            choices.clear();
+            choices.push((plain, 0.0));
+            let odds = |event| self.schedule.odds(slot, event, lag).abs();
+            let fewer = (*slot.held.start()..plain).rev().map(|event| (event, odds(event)));
+            let more = (plain..*slot.held.end()).map(|event| (event + 1, odds(event)));
+            push_affordable(&mut choices, fewer);
+            push_affordable(&mut choices, more);
+            for path in &beam {
+                // A path that is already past the plain estimate stays there, having paid for it.
+                let stay =
+                    (!choices.iter().any(|&(held, _)| held >= path.state.held)).then_some((path.state.held, MISFIT));
+                for (held, cost) in choices.iter().copied().filter(|&(held, _)| held >= path.state.held).chain(stay) {
+                    let mut state = path.state;
+                    self.advance(&mut state, held, slot.step);
+                    let cost = path.cost + cost + if self.misfits(slot.step, &state, tracker) { MISFIT } else { 0.0 };
+                    next.push(Path { state, cost, trail: trail.len() });
+                    trail.push((path.trail, held));
+                }
+            }
+            let best = next.iter().map(|path| path.cost).fold(f64::INFINITY, f64::min);
+            next.retain(|path| path.cost <= best + MISFIT);
+            if next.len() > BEAM_WIDTH {
+                next.select_nth_unstable_by(BEAM_WIDTH, |a, b| a.cost.total_cmp(&b.cost));
+                next.truncate(BEAM_WIDTH);
+            }
+            std::mem::swap(&mut beam, &mut next);
+            next.clear();
+        }
+        let Some(best) = beam.iter().min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return start };
+        let mut at = best.trail;
+        for count in counts.iter_mut().rev() {
+            (at, *count) = trail[at];
+        }
+        best.state
+    }
+
+    /// When each event was first held, for as many as were held by the last attack.
+    pub fn arrivals(&self, counts: &[usize]) -> Vec<Arrival> {
+        let (mut arrivals, mut possible_before) = (Vec::new(), 0);
+        for (slot, &held) in self.schedule.slots.iter().zip(counts) {
+            let new = arrivals.len()..held;
+            arrivals.extend(
+                new.map(|event| Arrival { by: slot.at, exact: (possible_before..*slot.held.start()).contains(&event) }),
+            );
+            possible_before = *slot.held.end();
+        }
+        arrivals
+    }
+}
+
+/// Adds choices with their running cost, while that stays below a misfit's.
+#[inline]
+fn push_affordable(choices: &mut Vec<(usize, f64)>, steps: impl Iterator<Item = (usize, f64)>) {
+    let mut total = 0.0;
+    let running = steps.take(MOST_CHOICES).map(|(held, cost)| (held, (total += cost, total).1));
+    choices.extend(running.take_while(|&(_, cost)| cost < MISFIT));
+}

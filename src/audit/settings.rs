@@ -1,0 +1,200 @@
+//! Everything about the check that is assumed, and its threshold. A profile is this in TOML.
+
+use crate::model::{named_enum, toml_problem};
+use serde::{Deserialize, Serialize};
+use std::ops::{Index, IndexMut};
+
+named_enum! {
+    /// The two readings of "the last two ACK-confirmed positions".
+    Model {
+        /// As they stood in the packets.
+        Acked = "acked",
+        /// The previous and current position of a lerp tracker that is fed confirmed moves.
+        Interp = "interp",
+    }
+}
+
+impl Model {
+    pub fn title(self) -> &'static str {
+        match self {
+            Model::Acked => "acked positions",
+            Model::Interp => "interpolated positions",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PerModel<T> {
+    pub acked: T,
+    pub interp: T,
+}
+
+impl<T> PerModel<T> {
+    #[inline]
+    pub fn from_fn(mut value: impl FnMut(Model) -> T) -> PerModel<T> {
+        PerModel { acked: value(Model::Acked), interp: value(Model::Interp) }
+    }
+}
+
+impl<T> Index<Model> for PerModel<T> {
+    type Output = T;
+
+    fn index(&self, model: Model) -> &T {
+        if model == Model::Acked { &self.acked } else { &self.interp }
+    }
+}
+
+impl<T> IndexMut<Model> for PerModel<T> {
+    fn index_mut(&mut self, model: Model) -> &mut T {
+        if model == Model::Acked { &mut self.acked } else { &mut self.interp }
+    }
+}
+
+named_enum! {
+    AckChoice {
+        Auto = "auto",
+        /// The transport's own acknowledgements, which are SCTP's on NetherNet.
+        #[serde(alias = "sctp")]
+        Transport = "raknet",
+        Echo = "echo",
+    }
+}
+
+named_enum! {
+    BoxRule {
+        /// The nearer of the two boxes.
+        Nearest = "nearest",
+        /// The box swept from one position to the other.
+        Swept = "swept",
+    }
+}
+
+named_enum! {
+    DistanceRule {
+        Spatial = "3d",
+        Horizontal = "horizontal",
+    }
+}
+
+named_enum! {
+    HorizontalRule {
+        /// The length of the offset's horizontal part.
+        Length = "length",
+        /// The larger of its x and z.
+        Axis = "axis",
+    }
+}
+
+named_enum! {
+    /// What the `ack` column of a foul table shows.
+    AckReading {
+        SinceConfirmation = "since-confirmation",
+        RoundTrip = "round-trip",
+    }
+}
+
+named_enum! {
+    CpsRule {
+        /// Attacks and missed swings.
+        Swings = "swings",
+        Attacks = "attacks",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Narrows the view and the gate. Both models are always computed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Model>,
+    pub threshold: f64,
+    pub padding: f64,
+    pub boxes: BoxRule,
+    pub distance: DistanceRule,
+    pub deviation_h: HorizontalRule,
+    pub ack: AckReading,
+    pub cps: CpsRule,
+    pub ack_source: AckChoice,
+    pub reach: f64,
+    pub place_when_unloaded: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            model: None,
+            threshold: 0.0085,
+            padding: 0.1,
+            boxes: BoxRule::Nearest,
+            distance: DistanceRule::Spatial,
+            deviation_h: HorizontalRule::Length,
+            ack: AckReading::SinceConfirmation,
+            cps: CpsRule::Swings,
+            ack_source: AckChoice::Auto,
+            reach: 3.01,
+            place_when_unloaded: false,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProfileError {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("`{key}` must be from 0 to {MOST_BLOCKS} blocks, not {value}")]
+    Range { key: &'static str, value: f64 },
+}
+
+const MOST_BLOCKS: f64 = 64.0;
+
+impl Settings {
+    pub fn from_profile(text: &str) -> Result<Settings, ProfileError> {
+        let settings: Settings =
+            toml::from_str(text).map_err(|error| ProfileError::Syntax(toml_problem(text, &error)))?;
+        for (key, value) in
+            [("threshold", settings.threshold), ("padding", settings.padding), ("reach", settings.reach)]
+        {
+            if !(0.0..=MOST_BLOCKS).contains(&value) {
+                return Err(ProfileError::Range { key, value });
+            }
+        }
+        Ok(settings)
+    }
+
+    pub fn to_profile(&self) -> String {
+        toml::to_string(self).unwrap_or_default()
+    }
+
+    /// The profile on one line.
+    pub fn describe(&self) -> String {
+        self.to_profile().replace('"', "").replace(" = ", "=").lines().collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn shown_models(&self) -> &[Model] {
+        self.model.as_ref().map_or(Model::ALL, std::slice::from_ref)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_profile_overrides_only_what_it_names_and_reads_back() {
+        let settings = Settings::from_profile("padding = 0\nmodel = 'interp'\r\n").unwrap();
+        assert_eq!(settings, Settings { padding: 0.0, model: Some(Model::Interp), ..Settings::default() });
+        assert_eq!(Settings::from_profile(&settings.to_profile()).unwrap(), settings);
+    }
+
+    #[test]
+    fn a_bad_key_or_value_is_named() {
+        for (text, named) in [
+            ("pading = 0.1", "pading"),
+            ("threshold = nan", "threshold"),
+            ("padding = -1", "padding"),
+            ("reach = 'far'", "reach"),
+        ] {
+            assert!(Settings::from_profile(text).unwrap_err().to_string().contains(named));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A user's own tracker, run as a child process. `docs/trackers.md` describes the line protocol.
+
+use crate::model::printable;
+use crate::timeline::Change;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use glam::DVec3;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+pub const TICK: &[u8] = b"tick\n";
+pub const QUERY: &[u8] = b"query\n";
+const ANSWER_TIME: Duration = Duration::from_secs(10);
+const LONGEST_ANSWER: u64 = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TrackerSpec {
+    pub name: String,
+    pub program: String,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("tracker `{name}` {fault}")]
+pub struct TrackerError {
+    name: String,
+    fault: Fault,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("could not be started: {0}")]
+    Start(io::Error),
+    #[error("ended before it had answered every `query` ({0})")]
+    Ended(String),
+    #[error("gave no answer to `query` in {} s; it must flush its output after each answer", ANSWER_TIME.as_secs())]
+    Stalled,
+    #[error("answered `query` with \"{0}\", and not with three finite numbers; print anything else to standard error")]
+    Nonsense(String),
+    #[error("printed more answers than it got queries; print anything else to standard error")]
+    Surplus,
+}
+
+/// Appends the line for an event. `placed` says whether the tracker already has the actor.
+pub fn write_change(script: &mut Vec<u8>, change: &Change, placed: bool) {
+    let (word, feet) = match change {
+        Change::Move(step) if placed => ("move", step.feet),
+        Change::Move(step) => ("spawn", step.feet),
+        Change::Spawn { feet } => ("spawn", *feet),
+        Change::Shape(_) | Change::Remove => return,
+    };
+    script.extend(word.as_bytes());
+    let mut digits = zmij::Buffer::new();
+    for value in feet.to_array() {
+        script.push(b' ');
+        script.extend(digits.format(value).as_bytes());
+    }
+    if let (Change::Move(step), true) = (change, placed) {
+        script.push(b' ');
+        script.extend(itoa::Buffer::new().format(step.ticks).as_bytes());
+        script.extend(
+            [step.teleport, step.forced, step.unloaded].into_iter().flat_map(|flag| [b' ', b'0' + u8::from(flag)]),
+        );
+    }
+    script.push(b'\n');
+}
+
+/// Each pipe has a thread, so that a tracker which stops reading or writing cannot block the audit.
+pub struct ExternalTracker {
+    name: String,
+    child: Child,
+    scripts: Option<Sender<Vec<u8>>>,
+    answers: Receiver<Result<DVec3, String>>,
+}
+
+impl ExternalTracker {
+    pub fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
+        let started =
+            Command::new(&spec.program).args(&spec.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child =
+            started.map_err(|error| TrackerError { name: spec.name.clone(), fault: Fault::Start(error) })?;
+        let (scripts, to_write) = crossbeam_channel::unbounded::<Vec<u8>>();
+        let (answered, answers) = crossbeam_channel::bounded(1024);
+        if let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) {
+            // A failed write shows up as the end of the tracker's output, or as its silence.
+            thread::spawn(move || to_write.iter().try_for_each(|script| stdin.write_all(&script)));
+            thread::spawn(move || read_answers(stdout, &answered));
+        }
+        Ok(ExternalTracker { name: spec.name.clone(), child, scripts: Some(scripts), answers })
+    }
+
+    /// Sends a script, and returns the answers to the queries in it.
+    pub fn run(&mut self, script: Vec<u8>, queries: usize) -> Result<Vec<DVec3>, TrackerError> {
+        if let Some(scripts) = &self.scripts {
+            scripts.send(script).ok();
+        }
+        let answers = (0..queries).map(|_| match self.answers.recv_timeout(ANSWER_TIME) {
+            Ok(answer) => answer.map_err(Fault::Nonsense),
+            Err(RecvTimeoutError::Timeout) => Err(Fault::Stalled),
+            Err(RecvTimeoutError::Disconnected) => Err(Fault::Ended(self.stop())),
+        });
+        answers.collect::<Result<_, _>>().map_err(|fault| TrackerError { name: self.name.clone(), fault })
+    }
+
+    /// Closes the tracker's input. Output after that would mean that answers were paired with the wrong queries.
+    pub fn finish(&mut self) -> Result<(), TrackerError> {
+        self.scripts = None;
+        match self.answers.recv_timeout(ANSWER_TIME) {
+            Ok(_) => Err(TrackerError { name: self.name.clone(), fault: Fault::Surplus }),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn stop(&mut self) -> String {
+        self.child.kill().ok();
+        self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for ExternalTracker {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn read_answers(stdout: ChildStdout, answered: &Sender<Result<DVec3, String>>) {
+    let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
+    while stdout.by_ref().take(LONGEST_ANSWER).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
+        let text = String::from_utf8_lossy(&line);
+        if answered.send(position(&text).ok_or_else(|| printable(text.trim_end()).into_owned())).is_err() {
+            return;
+        }
+        line.clear();
+    }
+}
+
+fn position(line: &str) -> Option<DVec3> {
+    let mut words = line.split_ascii_whitespace();
+    let mut number = || words.next()?.parse::<f64>().ok();
+    let feet = DVec3::new(number()?, number()?, number()?);
+    (feet.is_finite() && words.next().is_none()).then_some(feet)
+}
