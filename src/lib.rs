@@ -1,8 +1,11 @@
 pub mod audit;
 pub mod bedrock;
 pub mod capture;
+pub mod foul_table;
+pub mod gate;
 pub mod keys;
 pub mod model;
+pub mod pipeline;
 pub mod timeline;
 pub mod tracker;
 pub mod transport;

@@ -1,0 +1,7 @@
+//! Matches the table that a server printed against the attacks, to learn how that server reads the check.
+
+mod matcher;
+mod parse;
+
+pub use matcher::{Match, MatchedRow, Matcher, Verdict};
+pub use parse::{FoulTable, Row, TableError};

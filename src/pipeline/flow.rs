@@ -1,0 +1,95 @@
+//! Tells from a datagram's content whether it starts, restarts or ends a connection. Ports play no part.
+
+use crate::model::Carrier;
+use crate::transport::nethernet::dtls;
+use crate::transport::raknet::wire::{self, Datagram};
+use tls_parser::TlsRecordType;
+
+/// What sets one attempt to connect apart from the next: RakNet's id and clock, or the DTLS client random.
+pub type Greeting = Vec<u8>;
+
+pub enum Sign {
+    Restart,
+    Goodbye,
+}
+
+pub struct Watch {
+    pub carrier: Carrier,
+    pub greeting: Option<Greeting>,
+    has_played: bool,
+    /// The client has asked to open a connection again.
+    reopening: bool,
+}
+
+impl Watch {
+    /// `None` unless the datagram is certainly part of a connection.
+    pub fn recognise(payload: &[u8]) -> Option<Watch> {
+        let (carrier, greeting) = match Datagram::parse(payload) {
+            Ok(Datagram::Data { frames, .. }) if frames.are_sound() => (Carrier::Raknet, connection_request(frames)),
+            _ => (
+                Carrier::Nethernet,
+                dtls::records(payload).next().map(|(header, body)| dtls::hello_random(&header, body))?.map(Vec::from),
+            ),
+        };
+        Some(Watch { carrier, greeting, has_played: false, reopening: false })
+    }
+
+    #[inline]
+    pub fn observe(&mut self, payload: &[u8]) -> Option<Sign> {
+        if self.carrier == Carrier::Raknet { self.observe_raknet(payload) } else { self.observe_dtls(payload) }
+    }
+
+    #[inline]
+    fn observe_raknet(&mut self, payload: &[u8]) -> Option<Sign> {
+        /// A new connection numbers its datagrams from zero, and the sniffer may miss the first.
+        const FIRST_DATAGRAMS: u32 = 3;
+        match Datagram::parse(payload).ok()? {
+            Datagram::OpenRequest => self.reopening = self.has_played,
+            Datagram::Data { number, mut frames } => {
+                if number < FIRST_DATAGRAMS
+                    && frames.are_sound()
+                    && (self.reopening || self.greets_anew(connection_request(frames.clone())))
+                {
+                    return Some(Sign::Restart);
+                }
+                self.has_played = self.has_played || frames.clone().any(|frame| frame.body[0] == wire::GAME_BATCH);
+                // The last byte is tested first, which spares nearly every datagram a second parse.
+                if payload.last() == Some(&wire::DISCONNECT)
+                    && frames.any(|frame| frame.split.is_none() && frame.body == [wire::DISCONNECT])
+                {
+                    return Some(Sign::Goodbye);
+                }
+            }
+            Datagram::Ack(_) | Datagram::Nack(_) => {}
+        }
+        None
+    }
+
+    fn observe_dtls(&mut self, payload: &[u8]) -> Option<Sign> {
+        let (header, body) = dtls::records(payload).next()?;
+        self.has_played |= header.content_type == TlsRecordType::ApplicationData;
+        if self.greets_anew(dtls::hello_random(&header, body).map(Vec::from)) {
+            return Some(Sign::Restart);
+        }
+        // An encrypted alert is the close notification, or fatal.
+        (header.content_type == TlsRecordType::Alert && header.epoch > 0).then_some(Sign::Goodbye)
+    }
+
+    fn greets_anew(&mut self, greeting: Option<Greeting>) -> bool {
+        match (greeting, &self.greeting) {
+            (None, _) => false,
+            (Some(new), Some(known)) => new != *known,
+            // It only came late, or out of order.
+            (new, None) if !self.has_played => {
+                self.greeting = new;
+                false
+            }
+            (Some(_), None) => true,
+        }
+    }
+}
+
+fn connection_request(mut frames: wire::Frames<'_>) -> Option<Greeting> {
+    let request = frames.find(|frame| frame.split.is_none() && frame.body[0] == wire::CONNECTION_REQUEST);
+    request.map(|frame| frame.body.to_vec())
+}

@@ -1,0 +1,198 @@
+//! One live session: its transport feeds its Bedrock connection, which feeds its timeline.
+
+use super::dispatch::Opening;
+use super::{Encryption, Files, InputName, SessionReport};
+use crate::bedrock::{Connection, Tools};
+use crate::keys::Keyring;
+use crate::model::{Carrier, FrameId, Moment, PerSide, Refusal, Side, Span, Timestamp};
+use crate::timeline::{SessionFacts, Timeline};
+use crate::transport::nethernet::NetherNet;
+use crate::transport::raknet::RakNet;
+use crate::transport::{Delivery, PathStats, Receiver};
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+enum Transport {
+    RakNet(Box<RakNet>),
+    NetherNet(Box<NetherNet>),
+    ProxyLog,
+    /// It has refused to go on, and has been dropped with all that it held.
+    Stopped(PerSide<PathStats>),
+}
+
+pub struct Session {
+    carrier: Carrier,
+    endpoints: Option<[SocketAddr; 2]>,
+    pub files: Vec<(FrameId, Arc<InputName>)>,
+    transport: Transport,
+    connection: Connection,
+    pub timeline: Timeline,
+    refusal: Option<Refusal>,
+    span: Option<(Timestamp, Timestamp)>,
+    pub cut_at: Option<usize>,
+}
+
+struct Game<'a> {
+    connection: &'a mut Connection,
+    timeline: &'a mut Timeline,
+    refusal: &'a mut Option<Refusal>,
+    keyring: &'a Keyring,
+    tools: &'a mut Tools,
+}
+
+impl Receiver for Game<'_> {
+    /// After a refusal the transport runs on alone, for its figures.
+    #[inline]
+    fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {
+        if self.refusal.is_none()
+            && let Err(refusal) = self.connection.receive(sender, delivery, self.keyring, self.tools, self.timeline)
+        {
+            *self.refusal = Some(refusal);
+        }
+    }
+}
+
+impl Session {
+    pub fn new(opening: Opening, protocol: Option<u32>) -> Session {
+        Session {
+            carrier: opening.carrier,
+            endpoints: opening.endpoints,
+            files: vec![opening.file],
+            transport: match opening.carrier {
+                Carrier::Raknet => Transport::RakNet(Box::default()),
+                Carrier::Nethernet => Transport::NetherNet(Box::default()),
+                Carrier::ProxyLog => Transport::ProxyLog,
+            },
+            connection: Connection::new(opening.carrier == Carrier::Raknet, protocol),
+            timeline: Timeline::default(),
+            refusal: None,
+            span: None,
+            cut_at: None,
+        }
+    }
+
+    fn parts<'a>(&'a mut self, keyring: &'a Keyring, tools: &'a mut Tools) -> (&'a mut Transport, Game<'a>) {
+        let Session { transport, connection, timeline, refusal, .. } = self;
+        (transport, Game { connection, timeline, refusal, keyring, tools })
+    }
+
+    /// Takes a datagram or a logged packet. `None` is a logged packet that is corrupt.
+    #[inline]
+    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: Option<&[u8]>, keyring: &Keyring, tools: &mut Tools) {
+        // Later stages rely on time never running backwards.
+        let (_, last) = self.span.get_or_insert((at.time, at.time));
+        at.time = at.time.max(*last);
+        *last = at.time;
+        let (transport, mut game) = self.parts(keyring, tools);
+        let outcome = match transport {
+            Transport::RakNet(raknet) => raknet.datagram(side, at, bytes.unwrap_or_default(), &mut game),
+            Transport::NetherNet(nethernet) => {
+                nethernet.datagram(side, at, bytes.unwrap_or_default(), keyring, &mut game)
+            }
+            Transport::ProxyLog => game.connection.logged_packet(side, bytes, at, game.timeline),
+            Transport::Stopped(_) => Ok(()),
+        };
+        if let Err(refusal) = outcome {
+            self.refusal.get_or_insert(refusal);
+            // Whatever the transport still holds may show a gap before an attack that has been taken already.
+            self.timeline.distrust_until(at);
+            self.transport = Transport::Stopped(self.transport.stats());
+        }
+    }
+
+    /// Returns the facts too, if the session's fights can be trusted.
+    pub fn finish(
+        &mut self,
+        number: u32,
+        keyring: &Keyring,
+        tools: &mut Tools,
+    ) -> (SessionReport, Option<SessionFacts>) {
+        let (transport, mut game) = self.parts(keyring, tools);
+        let outcome = match transport {
+            Transport::RakNet(raknet) => {
+                raknet.finish(&mut game);
+                Ok(())
+            }
+            Transport::NetherNet(nethernet) => nethernet.finish(&mut game),
+            Transport::ProxyLog | Transport::Stopped(_) => Ok(()),
+        };
+        let stats = self.transport.stats();
+        let refusal = self.refusal.take().or(outcome.err()).or_else(|| self.connection.finish(keyring).err());
+        let encryption = self.encryption(refusal.as_ref());
+        let refusal = self.root_cause(refusal, &stats);
+        self.timeline.finish();
+
+        let client = self.connection.client.unwrap_or(Side::First);
+        let [client_leg, server_leg] = [client.other(), client].map(|sender| stats[sender].shortest_round_trip);
+        let protocol = self.connection.protocol.map(|protocol| protocol.number);
+        let facts =
+            protocol.filter(|_| !matches!(refusal, Some(Refusal::Layout { .. }))).map(|protocol| SessionFacts {
+                number,
+                attacker: self.connection.player.clone().unwrap_or_default(),
+                protocol,
+                carrier: self.carrier,
+                dense_probes: self.timeline.has_dense_probes(),
+                client_leg: client_leg.unwrap_or(Span::ZERO),
+                server_leg: server_leg.unwrap_or(Span::ZERO),
+            });
+        let (start, end) = self.span.unwrap_or_default();
+        let (datagrams, lost) =
+            stats.0.iter().fold((0, 0), |(all, lost), path| (all + path.datagrams, lost + path.lost));
+        let report = SessionReport {
+            number,
+            files: Files(self.files.as_slice().into()),
+            carrier: self.carrier,
+            from_fight_files: false,
+            endpoints: self
+                .endpoints
+                .map(|[first, second]| if client == Side::First { [first, second] } else { [second, first] }),
+            protocol,
+            player: self.connection.player.clone(),
+            start,
+            duration: end - start,
+            loss: (datagrams > 0).then(|| (lost as f64 / datagrams as f64).min(1.0)),
+            round_trip: client_leg.zip(server_leg).map(|(there, back)| there + back),
+            encryption,
+            attacks: self.timeline.attacks.into(),
+            refusal,
+            damage: [self.connection.damage.entries(), self.timeline.damage.entries()].concat(),
+            cut_at: self.cut_at,
+        };
+        (report, facts)
+    }
+
+    /// A faulty capture makes the later stages fail in ways that would mislead.
+    fn root_cause(&self, refusal: Option<Refusal>, stats: &PerSide<PathStats>) -> Option<Refusal> {
+        let one_way = self.carrier == Carrier::Raknet
+            && self.connection.batches > 1
+            && stats.0.iter().any(|path| path.datagrams == 0);
+        match (refusal, self.cut_at) {
+            (Some(Refusal::Limit(limit)), _) => Some(limit.into()),
+            (_, Some(captured)) if self.timeline.attacks == 0 => Some(Refusal::SnapshotLength(captured)),
+            _ if one_way => Some(Refusal::OneDirection),
+            (refusal, _) => refusal,
+        }
+    }
+
+    fn encryption(&self, refusal: Option<&Refusal>) -> Encryption {
+        let is_dtls = self.carrier == Carrier::Nethernet;
+        match refusal {
+            Some(Refusal::NoKey | Refusal::NoDtlsKey { .. }) => Encryption::NoKey,
+            Some(Refusal::WrongKey | Refusal::WrongDtlsKey) => Encryption::WrongKey,
+            _ if self.connection.is_decrypted() || (is_dtls && self.connection.batches > 0) => Encryption::KeyFits,
+            _ if self.connection.is_encrypted() || is_dtls => Encryption::Untested,
+            _ => Encryption::None,
+        }
+    }
+}
+
+impl Transport {
+    fn stats(&self) -> PerSide<PathStats> {
+        PerSide(Side::BOTH.map(|side| match self {
+            Transport::RakNet(raknet) => raknet.stats(side),
+            Transport::NetherNet(nethernet) => nethernet.stats(side),
+            Transport::ProxyLog => PathStats::default(),
+            Transport::Stopped(stats) => stats[side],
+        }))
+    }
+}

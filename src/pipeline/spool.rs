@@ -1,0 +1,92 @@
+//! Holds finished fights until their session ends: in memory while there are few, and then in a temporary file.
+//!
+//! The ACK source, the client's tracker and its lag are facts about a whole session, so no fight can be audited sooner.
+
+use crate::timeline::Fight;
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+pub struct Spooled {
+    pub first_attack: u32,
+    place: Place,
+}
+
+enum Place {
+    Memory(Box<Fight>),
+    Disk { offset: u64, length: usize },
+}
+
+pub struct Spool {
+    /// Bytes of memory left for fights.
+    room: isize,
+    /// Has no name, so it is gone however the program ends.
+    file: Option<File>,
+    end: u64,
+    on_disk: usize,
+    buffer: Vec<u8>,
+}
+
+fn weight(fight: &Fight) -> isize {
+    (size_of::<Fight>()
+        + size_of_val(&fight.events[..])
+        + size_of_val(&fight.ticks[..])
+        + size_of_val(&fight.attacks[..]))
+    .cast_signed()
+}
+
+impl Spool {
+    pub fn new(room: usize) -> Spool {
+        Spool { room: room.cast_signed(), file: None, end: 0, on_disk: 0, buffer: Vec::new() }
+    }
+
+    /// For a fight that is about to be read again.
+    pub fn keep(&mut self, fight: Fight) -> Spooled {
+        self.room -= weight(&fight);
+        Spooled { first_attack: fight.first_attack().number, place: Place::Memory(Box::new(fight)) }
+    }
+
+    pub fn store(&mut self, fight: Fight) -> io::Result<Spooled> {
+        if weight(&fight) <= self.room {
+            return Ok(self.keep(fight));
+        }
+        self.buffer.clear();
+        self.buffer = postcard::to_extend(&fight, std::mem::take(&mut self.buffer)).map_err(io::Error::other)?;
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(tempfile::tempfile()?),
+        };
+        file.seek(SeekFrom::Start(self.end))?;
+        file.write_all(&self.buffer)?;
+        let place = Place::Disk { offset: self.end, length: self.buffer.len() };
+        self.end += self.buffer.len() as u64;
+        self.on_disk += 1;
+        Ok(Spooled { first_attack: fight.first_attack().number, place })
+    }
+
+    pub fn read<'a>(&mut self, spooled: &'a Spooled) -> io::Result<Cow<'a, Fight>> {
+        match (&spooled.place, &mut self.file) {
+            (Place::Memory(fight), _) => Ok(Cow::Borrowed(fight)),
+            (&Place::Disk { offset, length }, Some(file)) => {
+                self.buffer.resize(length, 0);
+                file.seek(SeekFrom::Start(offset))?;
+                file.read_exact(&mut self.buffer)?;
+                postcard::from_bytes(&self.buffer).map(Cow::Owned).map_err(io::Error::other)
+            }
+            (Place::Disk { .. }, None) => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    pub fn take(&mut self, spooled: Spooled) -> io::Result<Fight> {
+        if let Place::Memory(fight) = spooled.place {
+            self.room += weight(&fight);
+            return Ok(*fight);
+        }
+        let fight = self.read(&spooled)?.into_owned();
+        self.on_disk -= 1;
+        if self.on_disk == 0 {
+            self.end = 0;
+        }
+        Ok(fight)
+    }
+}

@@ -1,0 +1,273 @@
+//! A worker thread: follows its share of the sessions, and audits each when it ends.
+
+use super::dispatch::{Parcel, SavedFight, SessionId, Work};
+use super::session::Session;
+use super::spool::{Spool, Spooled};
+use super::{Depth, Encryption, FightReport, FileReport, Files, Options, PipelineError, Report, SessionReport};
+use crate::audit::{SessionAudit, Survey, Tally, audit_fight};
+use crate::bedrock::Tools;
+use crate::model::{FrameId, Moment, Side, Timestamp};
+use crate::timeline::file::{self, Provenance};
+use crate::timeline::{Calibration, Fight, SessionFacts};
+use crate::tracker::Builtin;
+use crate::tracker::external::ExternalTracker;
+use crossbeam_channel::{Receiver, Sender};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Memory for finished fights, over all workers.
+const SPOOL_ROOM: usize = 8 << 20;
+
+pub enum Output {
+    Report(Report),
+    SessionEnd { fights: u64 },
+    Failed(PipelineError),
+}
+
+enum Stop {
+    Failed(PipelineError),
+    Unheard,
+}
+
+impl<E: Into<PipelineError>> From<E> for Stop {
+    fn from(error: E) -> Stop {
+        Stop::Failed(error.into())
+    }
+}
+
+struct Live {
+    session: Session,
+    fights: Vec<Spooled>,
+}
+
+/// A session that is being put together again from its fight files.
+struct Saved {
+    provenance: Provenance,
+    fights: Vec<(Spooled, Files)>,
+    unreadable: Vec<FileReport>,
+    attacks: u64,
+    end: Timestamp,
+}
+
+/// A session that is ready to be audited.
+struct Ended {
+    facts: SessionFacts,
+    stored: Option<Calibration>,
+    start: Timestamp,
+    pseudonymous: Option<bool>,
+    fights: Vec<(Spooled, Files)>,
+}
+
+pub struct Worker {
+    options: Options,
+    out: Sender<Output>,
+    tools: Tools,
+    spool: Spool,
+    live: FxHashMap<SessionId, Box<Live>>,
+    saved: FxHashMap<SessionId, Saved>,
+    /// Started at the first fight.
+    externals: Vec<ExternalTracker>,
+}
+
+impl Worker {
+    pub fn new(options: Options, out: Sender<Output>) -> Worker {
+        let spool = Spool::new(SPOOL_ROOM / options.jobs);
+        Worker {
+            options,
+            out,
+            tools: Tools::default(),
+            spool,
+            live: FxHashMap::default(),
+            saved: FxHashMap::default(),
+            externals: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self, parcels: &Receiver<Parcel>) {
+        let outcome = parcels.iter().try_for_each(|parcel| self.unpack(parcel));
+        let outcome = outcome.and_then(|()| Ok(self.externals.iter_mut().try_for_each(ExternalTracker::finish)?));
+        self.externals.clear();
+        if let Err(Stop::Failed(error)) = outcome {
+            self.out.send(Output::Failed(error)).ok();
+        }
+    }
+
+    fn send(&self, output: Output) -> Result<(), Stop> {
+        self.out.send(output).map_err(|_| Stop::Unheard)
+    }
+
+    fn unpack(&mut self, parcel: Parcel) -> Result<(), Stop> {
+        let mut bytes = parcel.bytes.as_slice();
+        for work in parcel.work {
+            match work {
+                Work::Bytes { session, side, at, length } => {
+                    self.receive(session, side, at, bytes.split_off(..length as usize))?
+                }
+                Work::Corrupt { session, side, at } => self.receive(session, side, at, None)?,
+                Work::Open(id, opening) => {
+                    let session = Session::new(*opening, self.options.protocol);
+                    self.live.insert(id, Box::new(Live { session, fights: Vec::new() }));
+                }
+                Work::Cut { session, captured } => {
+                    self.live.entry(session).and_modify(|live| live.session.cut_at = Some(captured));
+                }
+                Work::SavedFight(id, saved) => self.load(id, *saved)?,
+                Work::Close(id) => self.close(id)?,
+                Work::NextFile(zero, name) => {
+                    self.live.values_mut().for_each(|live| live.session.files.push((zero, Arc::clone(&name))))
+                }
+                // A block without a usable key is like no block.
+                Work::Secrets(text) => drop(Arc::make_mut(&mut self.options.keyring).add(&text)),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn receive(&mut self, id: SessionId, side: Side, at: Moment, bytes: Option<&[u8]>) -> Result<(), Stop> {
+        let Some(live) = self.live.get_mut(&id) else { return Ok(()) };
+        live.session.receive(side, at, bytes, &self.options.keyring, &mut self.tools);
+        while let Some(fight) = live.session.timeline.take_fight() {
+            if self.options.depth != Depth::Inspect {
+                live.fights.push(self.spool.store(fight).map_err(PipelineError::Spool)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, id: SessionId, SavedFight { name, provenance, text }: SavedFight) -> Result<(), Stop> {
+        let end = provenance.session_start;
+        let saved = self.saved.entry(id).or_insert(Saved {
+            provenance,
+            fights: Vec::new(),
+            unreadable: Vec::new(),
+            attacks: 0,
+            end,
+        });
+        match file::read(&text) {
+            Ok(fight) => {
+                saved.attacks += fight.attacks.len() as u64;
+                saved.end = saved.end.max(fight.last_attack().at.time);
+                saved
+                    .fights
+                    .push((self.spool.store(fight).map_err(PipelineError::Spool)?, Files([(FrameId(0), name)].into())));
+            }
+            Err(error) => saved.unreadable.push(FileReport { problem: Some(error.into()), ..FileReport::new(&name) }),
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, id: SessionId) -> Result<(), Stop> {
+        let ended = match (self.live.remove(&id), self.saved.remove(&id)) {
+            (Some(live), _) => self.end_live(id, *live)?,
+            (_, Some(saved)) => self.end_saved(saved)?,
+            (None, None) => None,
+        };
+        let fights = ended.as_ref().map_or(0, |ended| ended.fights.len() as u64);
+        ended.map_or(Ok(()), |ended| self.audit(ended))?;
+        self.send(Output::SessionEnd { fights })
+    }
+
+    fn end_live(&mut self, id: SessionId, Live { mut session, mut fights }: Live) -> Result<Option<Ended>, Stop> {
+        let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.tools);
+        let (files, start) = (report.files.clone(), report.start);
+        self.send(Output::Report(Report::Session(Box::new(report))))?;
+        let Some(facts) = facts else { return self.discard(fights).map(|()| None) };
+        fights.extend(std::iter::from_fn(|| session.timeline.take_fight()).map(|fight| self.spool.keep(fight)));
+        let fights = fights.into_iter().map(|fight| (fight, files.clone())).collect();
+        Ok(Some(Ended { facts, stored: None, start, pseudonymous: None, fights }))
+    }
+
+    fn end_saved(&mut self, saved: Saved) -> Result<Option<Ended>, Stop> {
+        saved.unreadable.into_iter().try_for_each(|report| self.send(Output::Report(Report::File(report))))?;
+        let Some((_, files)) = saved.fights.first() else { return Ok(None) };
+        let Provenance { facts, calibration, session_start: start, pseudonymous } = saved.provenance;
+        let report = SessionReport {
+            number: facts.number,
+            files: files.clone(),
+            carrier: facts.carrier,
+            from_fight_files: true,
+            endpoints: None,
+            protocol: Some(facts.protocol),
+            player: Some(facts.attacker.clone()).filter(|name| !name.is_empty()),
+            start,
+            duration: saved.end - start,
+            loss: None,
+            round_trip: Some(facts.client_leg + facts.server_leg).filter(|round_trip| round_trip.0 > 0),
+            encryption: Encryption::None,
+            attacks: saved.attacks,
+            refusal: None,
+            damage: Vec::new(),
+            cut_at: None,
+        };
+        self.send(Output::Report(Report::Session(Box::new(report))))?;
+        Ok(Some(Ended {
+            facts,
+            stored: Some(calibration),
+            start,
+            pseudonymous: Some(pseudonymous),
+            fights: saved.fights,
+        }))
+    }
+
+    fn discard(&mut self, fights: impl IntoIterator<Item = Spooled>) -> Result<(), Stop> {
+        fights
+            .into_iter()
+            .try_for_each(|fight| self.spool.take(fight).map(drop))
+            .map_err(|error| PipelineError::Spool(error).into())
+    }
+
+    fn audit(&mut self, mut ended: Ended) -> Result<(), Stop> {
+        if ended.fights.is_empty()
+            || self.options.depth == Depth::Inspect
+            || !self.options.selection.wants_session(&ended.facts)
+        {
+            return self.discard(ended.fights.into_iter().map(|(fight, _)| fight));
+        }
+        let mut fights = std::mem::take(&mut ended.fights);
+        fights.sort_by_key(|(fight, _)| fight.first_attack);
+        let mut survey = Survey::new(ended.facts.clone(), ended.stored, &self.options.settings);
+        for (fight, _) in &fights {
+            survey.add(&*self.spool.read(fight).map_err(PipelineError::Spool)?);
+        }
+        let session = Arc::new(survey.finish());
+        for (number, (fight, files)) in (1..).zip(fights) {
+            let fight = self.spool.take(fight).map_err(PipelineError::Spool)?;
+            if self.options.selection.wants_fight(&fight) {
+                let report = self.report(number, fight, files, &session, &ended)?;
+                self.send(Output::Report(Report::Fight(Box::new(report))))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report(
+        &mut self,
+        number: u64,
+        fight: Fight,
+        files: Files,
+        session: &Arc<SessionAudit>,
+        ended: &Ended,
+    ) -> Result<FightReport, Stop> {
+        if self.externals.is_empty() {
+            self.externals = self.options.trackers.iter().map(ExternalTracker::start).collect::<Result<_, _>>()?;
+        }
+        let (attacks, arrivals) = audit_fight(&fight, session, &self.options.settings, &mut self.externals)?;
+        let mut tally = Tally::new(Builtin::ALL.len() + self.externals.len());
+        attacks.iter().for_each(|attack| tally.add(attack));
+        let attacker = &session.facts.attacker;
+        Ok(FightReport {
+            number,
+            session: Arc::clone(session),
+            session_start: ended.start,
+            files,
+            pseudonymous: ended.pseudonymous,
+            attacker: if fight.guest == 0 { attacker.clone() } else { format!("{attacker} (guest {})", fight.guest) },
+            target: fight.target.clone(),
+            target_id: fight.target_id,
+            attacks,
+            tally,
+            trace: (self.options.depth == Depth::Trace).then_some((fight, arrivals)),
+        })
+    }
+}
