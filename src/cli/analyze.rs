@@ -1,0 +1,65 @@
+//! `hitaudit analyze`
+
+use super::args::AnalyzeArgs;
+use super::console::{Console, NobodyListens};
+use super::files::{Draft, load};
+use super::job::Job;
+use crate::foul_table::{FoulTable, Matcher};
+use crate::output::{Format, Sink, Summary, Tables};
+use crate::pipeline::Depth;
+use anyhow::{Context, Result};
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
+    let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
+    job.context.all_rows = args.all;
+    job.inputs.side_files.extend(args.reports.clone());
+    let table = args.reports.as_deref().map(|path| load("foul table", path, FoulTable::parse)).transpose()?;
+    let mut matcher = table.map(|table| Matcher::new(table, job.context.settings));
+    let mut files: Vec<_> = args.output.iter().map(|path| output(path, &job)).collect::<Result<_>>()?;
+    let profile = args.save_profile.as_deref().map(|path| job.draft(path)).transpose()?;
+    let only_prints = files.is_empty() && profile.is_none();
+    let mut terminal = Tables::new(console.stdout(), console.style(), &job.context);
+    let mut summary = Summary::new(job.context.trackers.len());
+
+    job.audit(|fight, _| {
+        let fight = Arc::from(fight);
+        summary.add(&fight);
+        if let Some(matcher) = &mut matcher {
+            matcher.add(&fight);
+        }
+        terminal.fight(&fight).context("cannot write to standard output")?;
+        anyhow::ensure!(!(only_prints && console.is_closed()), NobodyListens);
+        files.iter_mut().try_for_each(|(sink, draft)| draft.explain(sink.fight(&fight)))
+    })?;
+
+    summary.end_session();
+    summary.reports = matcher.map(Matcher::finish);
+    let found = summary.reports.as_ref().and_then(|verdict| verdict.best.as_ref().filter(|_| !verdict.either_model));
+    if profile.is_some() && found.is_none() {
+        job.diagnostics.warn("no profile was written, because no one reading reproduces the foul table".into());
+    }
+    summary.warnings = job.warnings();
+    // Every file is complete before any takes its name.
+    files.iter_mut().try_for_each(|(sink, draft)| draft.explain(sink.finish(&summary)))?;
+    for (sink, draft) in files {
+        drop(sink);
+        draft.commit()?;
+    }
+    if let Some((draft, found)) = profile.zip(found) {
+        draft.commit_with(found.settings.to_profile().as_bytes())?;
+    }
+    terminal.finish(&summary).context("cannot write to standard output")?;
+    job.print_warnings();
+    Ok(())
+}
+
+fn output(path: &Path, job: &Job<'_>) -> Result<(Box<dyn Sink>, Draft)> {
+    let format = path.extension().and_then(|extension| Format::from_extension(extension.to_str()?));
+    let format = format.with_context(|| {
+        format!("cannot tell the format of {}; end its name with .csv, .parquet, .json, .html or .md", path.display())
+    })?;
+    let draft = job.draft(path)?;
+    Ok((draft.explain(draft.writer().and_then(|file| format.sink(file, &job.context)))?, draft))
+}

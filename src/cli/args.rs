@@ -1,0 +1,260 @@
+//! Commands and options.
+
+use crate::audit::{AckChoice, Model};
+use crate::bedrock::Protocol;
+use crate::output::is_reserved_name;
+use crate::tracker::external::TrackerSpec;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+/// Audits Minecraft Bedrock melee hits in packet captures against the hitbox.b check.
+///
+/// hitaudit replays each fight through a snap-to-latest tracker and the game's lerp tracker, and measures each
+/// attack's deviation from the target's padded hitbox at its last two confirmed positions.
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    max_term_width = 120,
+    after_help = "\
+Examples:
+  hitaudit analyze fight.pcap --keys fight.keys
+  hitaudit inspect fight.pcap
+  hitaudit gate fights/ --baseline baseline.toml
+
+Exit status: 0 when done, fouls included; 1 when the gate fails; 2 for unusable input or usage."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print each fight's fouls, with the trackers side by side, and export them
+    #[command(after_help = "\
+Examples:
+  hitaudit analyze fight.pcap --keys fight.keys
+  hitaudit analyze evening/ --attacker Alex --output attacks.parquet --output report.html
+  hitaudit analyze fight.pcap --reports server-table.tsv --save-profile server.toml
+  hitaudit analyze fights/ --tracker mine=./build/tracker")]
+    Analyze(AnalyzeArgs),
+    /// List the sessions in a capture, and whether a key fits each
+    #[command(after_help = "\
+Examples:
+  hitaudit inspect fight.pcap
+  hitaudit inspect evening/ --keys server.keys --json")]
+    Inspect(InspectArgs),
+    /// Show one attack step by step
+    #[command(after_help = "\
+Examples:
+  hitaudit explain fight.pcap --attack 12
+  hitaudit explain evening.pcap --attacker Alex --attack 12")]
+    Explain(ExplainArgs),
+    /// Save fights as files that hold no key, token, account id, address or chat
+    #[command(after_help = "\
+Examples:
+  hitaudit extract fight.pcap --output fights/
+  hitaudit extract evening.pcap --attacker Alex --keep-names --output appeal/")]
+    Extract(ExtractArgs),
+    /// Fail when fights get worse than a baseline, or draw too many fouls
+    #[command(after_help = "\
+Examples:
+  hitaudit gate fights/ --baseline baseline.toml --update
+  hitaudit gate fights/ --baseline baseline.toml --junit gate.xml
+  hitaudit gate fresh.pcap --max-fouls 0 --model interp")]
+    Gate(GateArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// Captures (pcap or pcapng, also gzip or zstd), proxy logs, fight files, folders of them, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// A key log, or either side's P-384 private key in PEM [default: NAME.keys beside NAME.pcap, and $BEDROCK_KEYLOGFILE]
+    #[arg(short, long, value_name = "FILE")]
+    pub keys: Vec<PathBuf>,
+    /// The protocol number of sessions whose start was not captured
+    #[arg(long, value_name = "N", value_parser = protocol)]
+    pub protocol: Option<u32>,
+    /// Threads that work on sessions [default: one per core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Audit")]
+pub struct AuditArgs {
+    /// Settings in TOML: the threshold, and everything about the check that is assumed
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// Show and gate only this reading of the check [default: both]
+    #[arg(long, value_parser = one_of(Model::ALL, |model| PossibleValue::new(model.name()).help(model.title())))]
+    pub model: Option<Model>,
+    /// What confirms a move [default: auto]
+    #[arg(long, value_name = "SOURCE", value_parser = one_of(AckChoice::ALL, ack_choice))]
+    pub ack_source: Option<AckChoice>,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// Only this player's attacks
+    #[arg(long, value_name = "NAME")]
+    pub attacker: Option<String>,
+    /// Only attacks on this name or runtime id
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<String>,
+    /// Only this session, as `inspect` numbers them
+    #[arg(long, value_name = "N")]
+    pub session: Option<u32>,
+    /// Only this fight, as `analyze` numbers them
+    #[arg(long, value_name = "N")]
+    pub fight: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+pub struct TrackerArgs {
+    /// Also replay through your own tracker; the command is split as a shell would, but run without one
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = tracker, help_heading = "Audit")]
+    pub tracker: Vec<TrackerSpec>,
+}
+
+#[derive(Debug, Args)]
+pub struct AnalyzeArgs {
+    /// Write a .csv, .parquet, .json, .html or .md file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Show every fight and every foul in the terminal and in Markdown
+    #[arg(long)]
+    pub all: bool,
+    /// The foul table that the server printed: find the reading of the check that reproduces it
+    #[arg(long, value_name = "FILE")]
+    pub reports: Option<PathBuf>,
+    /// Write that reading as a profile
+    #[arg(long, value_name = "FILE", requires = "reports")]
+    pub save_profile: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+    #[command(flatten)]
+    pub trackers: TrackerArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct InspectArgs {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct ExplainArgs {
+    /// The attack's number within its session
+    #[arg(long, value_name = "N")]
+    pub attack: u32,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+    #[command(flatten)]
+    pub trackers: TrackerArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct ExtractArgs {
+    /// The folder to write to, which is made if need be
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Keep players' names, which otherwise become pseudonyms
+    #[arg(long)]
+    pub keep_names: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(group = ArgGroup::new("rule").args(["baseline", "max_fouls"]).required(true).multiple(true))]
+pub struct GateArgs {
+    /// Fail on anything worse than in this file, and on a fight that is missing or new
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the baseline, and do not compare with it
+    #[arg(long, requires = "baseline")]
+    pub update: bool,
+    /// Fail on more recorded fouls than this, under --model or else under the worse model
+    #[arg(long, value_name = "N")]
+    pub max_fouls: Option<u64>,
+    /// Write the result as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+    #[command(flatten)]
+    pub trackers: TrackerArgs,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    value: fn(T) -> PossibleValue,
+) -> impl TypedValueParser<Value = T> {
+    let chosen =
+        move |word: String| all.iter().copied().find(|&item| value(item).matches(&word, false)).ok_or("no such value");
+    PossibleValuesParser::new(all.iter().map(|&item| value(item))).try_map(chosen)
+}
+
+fn ack_choice(choice: AckChoice) -> PossibleValue {
+    let value = PossibleValue::new(choice.name());
+    match choice {
+        AckChoice::Auto => value.help("echo if the server probes at least every 100 ms, otherwise the transport"),
+        AckChoice::Transport => {
+            value.alias("sctp").help("the transport's acknowledgements, which are SCTP's on NetherNet")
+        }
+        AckChoice::Echo => value.help("the client's answers to latency probes"),
+    }
+}
+
+fn protocol(word: &str) -> Result<u32, String> {
+    let versions = crate::bedrock::VERSIONS.iter();
+    let hint = versions
+        .clone()
+        .find(|row| row.1 == word)
+        .or(versions.last())
+        .map(|(number, game, _)| format!(", such as {number} for {game}"));
+    let number = word.parse().map_err(|_| format!("expected a protocol number{}", hint.unwrap_or_default()))?;
+    Protocol::new(number).map(|protocol| protocol.number).map_err(|refusal| refusal.to_string())
+}
+
+fn tracker(argument: &str) -> Result<TrackerSpec, String> {
+    let (name, command) = argument.split_once('=').ok_or("expected NAME=COMMAND")?;
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic())
+        || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    {
+        return Err("a name is a letter, and then letters, digits, `_` or `-`".into());
+    }
+    if is_reserved_name(name) {
+        return Err(format!("the name `{name}` is taken by built-in columns"));
+    }
+    // A Windows path's backslashes are not escapes.
+    let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.to_owned() };
+    let mut words = shlex::split(&command).ok_or("the command has an unclosed quote")?.into_iter();
+    Ok(TrackerSpec {
+        name: name.to_owned(),
+        program: words.next().ok_or("the command is empty")?,
+        arguments: words.collect(),
+    })
+}

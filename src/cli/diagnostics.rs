@@ -1,0 +1,158 @@
+//! Turns what the pipeline reports of files and sessions into warnings, or into the error of a run that found nothing.
+
+use crate::bedrock::Protocol;
+use crate::model::limits::LIVE_SESSIONS;
+use crate::model::{DamageKind, Refusal};
+use crate::pipeline::{FileReport, SessionReport};
+use anyhow::{Result, bail};
+use std::collections::BTreeSet;
+
+/// Of each list. An evening with a bad sniffer would otherwise give thousands.
+const MOST_KEPT: usize = 20;
+
+#[derive(Default)]
+struct Messages {
+    kept: Vec<String>,
+    dropped: u64,
+}
+
+impl Messages {
+    fn push(&mut self, message: String) {
+        if self.kept.len() < MOST_KEPT { self.kept.push(message) } else { self.dropped += 1 }
+    }
+
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let more = (self.dropped > 0)
+            .then(|| format!("and {} more like these; `hitaudit inspect` lists every session", self.dropped));
+        self.kept.iter().cloned().chain(more)
+    }
+}
+
+#[derive(Default)]
+pub struct Diagnostics {
+    /// Inputs and sessions that were not read to their end.
+    unread: Messages,
+    survived: Messages,
+    /// Cut frames outside any session are worth telling of only if nothing is found.
+    snapshot_hint: Option<String>,
+    new_protocols: BTreeSet<u32>,
+    pub files_only: bool,
+    readable_files: u64,
+    readable_sessions: u64,
+    frames: u64,
+}
+
+impl Diagnostics {
+    pub fn warn(&mut self, message: String) {
+        self.survived.push(message);
+    }
+
+    pub fn file(&mut self, file: &FileReport) {
+        let path = &file.name.path;
+        self.frames += file.frames;
+        self.readable_files += u64::from(file.problem.is_none() || file.frames > 0);
+        match (&file.problem, file.frames) {
+            (Some(problem), 0) => self.unread.push(format!("{path}: {problem}")),
+            (Some(problem), frames) => {
+                self.unread.push(format!("{path}: {problem}; the {frames} frames before that were read"))
+            }
+            (None, _) => {}
+        }
+        if file.turned_away > 0 {
+            self.unread.push(format!(
+                "{path}: {} datagrams were not read, being {LIVE_SESSIONS}; split the capture by address",
+                file.turned_away
+            ));
+        }
+        if file.untimed > 0 {
+            self.survived.push(format!(
+                "{path}: {} datagrams have no timestamp and were not read; capture with another tool",
+                file.untimed
+            ));
+        }
+        if let Some(link) = &file.unsupported_link {
+            self.survived.push(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
+        }
+        if let Some(captured) = file.cut_at {
+            self.snapshot_hint = Some(format!("{path}: {}", Refusal::SnapshotLength(captured)));
+        }
+    }
+
+    pub fn session(&mut self, session: &SessionReport) {
+        if self.files_only {
+            return;
+        }
+        let player = session.player.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let place = format!("{}, session {}{player}", session.files.first().1.path, session.number);
+        let has_fights = session.attacks > 0 && !matches!(session.refusal, Some(Refusal::Layout { .. }));
+        if let Some(refusal) = &session.refusal {
+            self.unread.push(format!(
+                "{place}: {refusal}{}",
+                if has_fights { "; the attacks before that were read" } else { "" }
+            ));
+        }
+        let Some(protocol) = session.protocol.filter(|_| has_fights || session.refusal.is_none()) else { return };
+        self.readable_sessions += 1;
+        if let Ok(Protocol { game: None, read_as, .. }) = Protocol::new(protocol)
+            && self.new_protocols.insert(protocol)
+        {
+            self.survived.push(format!("{place}: protocol {protocol} is not in hitaudit's table; it was read with the layout of {read_as}, which fits"));
+        }
+        if let Some(captured) = session.cut_at {
+            self.survived.push(format!("{place}: {}", Refusal::SnapshotLength(captured)));
+        }
+        for damage in &session.damage {
+            let (file, frame) = session.files.locate(damage.first_frame);
+            let file = if session.files.count() > 1 { format!(" of {}", file.path) } else { String::new() };
+            let when = match (damage.kind, damage.count) {
+                (DamageKind::LateStart, _) => String::new(),
+                (_, 1) => format!(" at frame {frame}{file}"),
+                (_, count) => format!(" ({count} times, first at frame {frame}{file})"),
+            };
+            self.survived.push(format!(
+                "{place}: {}{when}; attacks that depend on what was lost are unverifiable",
+                damage.kind.describe()
+            ));
+        }
+    }
+
+    pub fn unread(&self) -> Vec<String> {
+        self.unread.lines().collect()
+    }
+
+    pub fn survived(&self) -> Vec<String> {
+        self.survived.lines().collect()
+    }
+
+    /// Fails if no file could be read. The first cause becomes the error, and the others stay warnings.
+    pub fn require_a_file(&mut self) -> Result<()> {
+        if self.readable_files > 0 {
+            return Ok(());
+        }
+        self.fail_with_first_cause()?;
+        bail!("no captures, proxy logs or fight files were found, so there are no fights to read")
+    }
+
+    pub fn require_a_session(&mut self) -> Result<()> {
+        if self.readable_sessions > 0 {
+            return Ok(());
+        }
+        self.fail_with_first_cause()?;
+        self.require_a_file()?;
+        if self.frames == 0 {
+            bail!("there are no packets in the input; check the capture's interface and filter");
+        }
+        if let Some(hint) = self.snapshot_hint.take() {
+            self.survived.push(hint);
+        }
+        bail!(
+            "no Bedrock session was found in {} frames; check the capture's interface and filter, and start it before \
+             the client joins (`hitaudit inspect` shows what it holds)",
+            self.frames
+        )
+    }
+
+    fn fail_with_first_cause(&mut self) -> Result<()> {
+        if self.unread.kept.is_empty() { Ok(()) } else { bail!(self.unread.kept.remove(0)) }
+    }
+}

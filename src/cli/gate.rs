@@ -1,0 +1,123 @@
+//! `hitaudit gate`
+
+use super::Finish;
+use super::args::GateArgs;
+use super::console::Console;
+use super::files::{Draft, load, read_text};
+use super::job::Job;
+use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer};
+use crate::model::printable;
+use crate::output::{Page, Style, gate_page, junit};
+use crate::pipeline::{Depth, Report};
+use anyhow::{Context, Result, bail};
+use std::fs::OpenOptions;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+pub fn run(args: &GateArgs, console: &Console) -> Result<Finish> {
+    let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
+    let (baseline, update) = match args.baseline.as_deref() {
+        Some(path) if args.update => (None, Some((path, check_replaceable(path).and_then(|()| job.draft(path))?))),
+        Some(path) if !path.exists() => bail!("baseline {} does not exist; make it with --update", path.display()),
+        path => (path.map(|path| load("baseline", path, Baseline::parse)).transpose()?, None),
+    };
+    let is_baseline = |real_path: &Path| {
+        args.baseline.as_ref().is_some_and(|path| path.canonicalize().is_ok_and(|real| real == real_path))
+    };
+    let report = args
+        .junit
+        .as_deref()
+        .map(|path| Draft::new(path, |real| job.inputs.contains(real) || is_baseline(real)))
+        .transpose()?;
+    let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), baseline, args.max_fouls)
+        .context("cannot compare with the baseline")?;
+
+    job.run(|report, _| match report {
+        Report::Fight(fight) => Ok(gate.add(&fight)?),
+        Report::File(_) | Report::Session(_) => Ok(()),
+    })?;
+
+    let unread = job.diagnostics.unread();
+    let outcome = gate.finish(&unread);
+    let command = |pointer: &Pointer| explain_command(args, pointer);
+    if let Some(draft) = report {
+        draft.explain(draft.writer().and_then(|file| junit(file, &outcome, &command)))?;
+        draft.commit()?;
+    }
+    gate_page(&mut Page::new(BufWriter::new(console.stdout()), console.style()), &outcome, &command)?;
+    if let Err(error) = job_summary(&outcome, &command) {
+        job.diagnostics.warn(format!("cannot write to $GITHUB_STEP_SUMMARY: {error}"));
+    }
+    let passed = outcome.failed().next().is_none();
+    match update {
+        Some((path, draft)) if passed => {
+            draft.commit_with(outcome.current.to_text().as_bytes())?;
+            writeln!(console.stdout(), "Wrote the baseline {}", printable(&path.display().to_string()))?;
+        }
+        Some(_) => job.diagnostics.warn("the baseline was not written, because the gate failed".into()),
+        None => {}
+    }
+    job.diagnostics.survived().iter().for_each(|warning| console.warning(warning));
+    unread.iter().for_each(|cause| console.error(cause));
+    Ok(match (passed, unread.is_empty()) {
+        (true, _) => Finish::Done,
+        (false, true) => Finish::GateFailed,
+        (false, false) => Finish::Unusable,
+    })
+}
+
+/// `--update` replaces only an empty file, or a baseline that this version could have written.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let text = if path.exists() { read_text(path) } else { Ok(String::new()) };
+    let checked = text.and_then(|text| match Baseline::parse(&text) {
+        Err(error @ (BaselineError::Foreign | BaselineError::Version(_))) if !text.trim().is_empty() => {
+            Err(error.into())
+        }
+        _ => Ok(()),
+    });
+    checked.with_context(|| format!("baseline {}", path.display()))
+}
+
+fn job_summary(outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> std::io::Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
+    let mut page = Page::new(b"\n".to_vec(), Style::Markdown);
+    gate_page(&mut page, outcome, command)?;
+    OpenOptions::new().create(true).append(true).open(path)?.write_all(&page.out)
+}
+
+/// The command that shows an attack as this run saw it.
+fn explain_command(args: &GateArgs, pointer: &Pointer) -> String {
+    let path = |path: &Path| match path.display().to_string() {
+        text if text.starts_with('-') && text != "-" => format!("./{text}"),
+        text => text,
+    };
+    let mut words = vec!["hitaudit".to_owned(), "explain".to_owned()];
+    match &pointer.file {
+        Some(file) => words.push(path(Path::new(file))),
+        None => words.extend(args.input.paths.iter().map(|given| path(given))),
+    }
+    let mut option = |name: &str, value: Option<String>| {
+        words.extend(value.into_iter().flat_map(|value| [format!("--{name}"), value]))
+    };
+    if pointer.file.is_none() {
+        args.input.keys.iter().for_each(|keys| option("keys", Some(path(keys))));
+        option("protocol", args.input.protocol.map(|protocol| protocol.to_string()));
+        option("session", Some(pointer.session.to_string()));
+    }
+    option("attack", Some(pointer.attack.to_string()));
+    option("profile", args.audit.profile.as_deref().map(path));
+    option("model", args.audit.model.map(|model| model.to_string()));
+    option("ack-source", args.audit.ack_source.map(|source| source.to_string()));
+    for tracker in &args.trackers.tracker {
+        option(
+            "tracker",
+            Some(format!("{}={}", tracker.name, quoted([&tracker.program].into_iter().chain(&tracker.arguments)))),
+        );
+    }
+    quoted(&words)
+}
+
+fn quoted<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| printable(word)).collect();
+    shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}

@@ -1,0 +1,162 @@
+//! From the user's paths to inputs and keys.
+
+use super::files::load;
+use crate::capture::{self, Stream};
+use crate::keys::Keyring;
+use crate::pipeline::{Input, InputName};
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use walkdir::WalkDir;
+
+struct Found {
+    /// `None` is standard input.
+    path: Option<PathBuf>,
+    name: Arc<InputName>,
+    size: Option<u64>,
+    incidental: bool,
+}
+
+pub struct Inputs {
+    found: Vec<Found>,
+    /// Keys, profiles and the like, which no output may replace either.
+    pub side_files: Vec<PathBuf>,
+    real_paths: OnceCell<HashSet<PathBuf>>,
+}
+
+/// The path without a compression suffix.
+fn unpacked(path: &Path) -> PathBuf {
+    let packed = path.extension().is_some_and(|extension| extension == "gz" || extension == "zst");
+    if packed { path.with_extension("") } else { path.to_owned() }
+}
+
+/// A file with such a name must be readable. Other files in a folder are read only if they turn out to be recordings.
+fn promises_recording(path: &Path) -> bool {
+    let extension = unpacked(path).extension().map(|extension| extension.to_string_lossy().to_lowercase());
+    extension.is_some_and(|extension| {
+        ["pcap", "pcapng", "cap", "jsonl"].contains(&extension.trim_end_matches(|c: char| c.is_ascii_digit()))
+    })
+}
+
+impl Inputs {
+    pub fn find(paths: &[PathBuf]) -> Result<Inputs> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        for given in paths {
+            if given.as_os_str() == "-" {
+                let name = Arc::new(InputName { path: "stdin".into(), relative: "stdin".into() });
+                found.extend(seen.insert(given.clone()).then_some(Found {
+                    path: None,
+                    name,
+                    size: None,
+                    incidental: false,
+                }));
+                continue;
+            }
+            given.metadata().with_context(|| format!("cannot read {}", given.display()))?;
+            let real = given.canonicalize().unwrap_or_else(|_| given.clone());
+            let visible = |entry: &walkdir::DirEntry| {
+                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            };
+            for entry in WalkDir::new(given).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+                let entry = match entry {
+                    Err(error)
+                        if error.loop_ancestor().is_some()
+                            || error.path().is_some_and(|path| path.is_symlink() && !promises_recording(path)) =>
+                    {
+                        continue;
+                    }
+                    entry => entry.map_err(|error| anyhow::anyhow!("{error}"))?,
+                };
+                let (path, is_file, in_folder) = (entry.path(), entry.file_type().is_file(), entry.depth() > 0);
+                let inner = path.strip_prefix(given).unwrap_or(path);
+                // A file that is named twice would count every attack twice.
+                let identity = if entry.path_is_symlink() { path.canonicalize().ok() } else { None };
+                if entry.file_type().is_dir()
+                    || (in_folder && !is_file)
+                    || !seen.insert(identity.unwrap_or_else(|| real.join(inner)))
+                {
+                    continue;
+                }
+                let parts: Vec<_> = if in_folder { inner.iter().collect() } else { vec![entry.file_name()] };
+                let relative = parts.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+                found.push(Found {
+                    path: Some(path.to_owned()),
+                    name: Arc::new(InputName { path: path.display().to_string(), relative }),
+                    size: entry.metadata().ok().filter(|_| is_file).map(|metadata| metadata.len()),
+                    incidental: in_folder && !promises_recording(path),
+                });
+            }
+        }
+        Ok(Inputs { found, side_files: Vec::new(), real_paths: OnceCell::new() })
+    }
+
+    /// Keys that the user did not name are a convenience, so trouble with them is only a warning.
+    pub fn keyring(&mut self, given: &[PathBuf], mut warn: impl FnMut(String)) -> Result<Keyring> {
+        let mut keyring = Keyring::default();
+        for path in given {
+            load("key file", path, |text| keyring.add(text))?;
+        }
+        let from_environment = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let mut implied: BTreeSet<PathBuf> =
+            from_environment("SSLKEYLOGFILE").into_iter().filter(|path| path.exists()).collect();
+        if given.is_empty() {
+            let beside =
+                self.found.iter().filter_map(|found| Some(unpacked(found.path.as_ref()?).with_extension("keys")));
+            implied.extend(beside.filter(|path| path.is_file()).chain(from_environment("BEDROCK_KEYLOGFILE")));
+        }
+        for path in &implied {
+            if let Err(error) = load("key file", path, |text| keyring.add(text)) {
+                warn(format!("{error:#}"));
+            }
+        }
+        self.side_files.extend(given.iter().cloned().chain(implied));
+        Ok(keyring)
+    }
+
+    /// Whether the file at this real path is read by the run.
+    pub fn contains(&self, real_path: &Path) -> bool {
+        let is_recording = |path: &Path| File::open(path).is_ok_and(|file| capture::open(Box::new(file)).is_ok());
+        let real_paths = self.real_paths.get_or_init(|| {
+            let read = self
+                .found
+                .iter()
+                .filter_map(|found| found.path.as_ref().filter(|path| !found.incidental || is_recording(path)));
+            read.chain(&self.side_files).filter_map(|path| path.canonicalize().ok()).collect()
+        });
+        real_paths.contains(real_path)
+    }
+
+    pub fn open(&self, progress: &ProgressBar) -> Result<Vec<Input>> {
+        let sizes = self.found.iter().filter(|found| !found.incidental).map(|found| found.size);
+        match sizes.sum::<Option<u64>>() {
+            Some(total) => progress.set_length(total),
+            None => progress.set_style(indicatif::ProgressStyle::with_template("{spinner} {bytes}")?),
+        }
+        let input = |found: &Found| {
+            let (path, progress) = (found.path.clone(), progress.clone());
+            let open = move |counted: bool| -> io::Result<Stream> {
+                let stream: Stream = match &path {
+                    Some(path) => Box::new(File::open(path)?),
+                    None => Box::new(io::stdin()),
+                };
+                Ok(if counted && !progress.is_hidden() { Box::new(progress.wrap_read(stream)) } else { stream })
+            };
+            let peek = found.size.map(|_| {
+                let open = open.clone();
+                Box::new(move || open(false)) as _
+            });
+            Input {
+                name: Arc::clone(&found.name),
+                open: Box::new(move || open(true)),
+                peek,
+                incidental: found.incidental,
+            }
+        };
+        Ok(self.found.iter().map(input).collect())
+    }
+}

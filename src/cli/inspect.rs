@@ -1,0 +1,28 @@
+//! `hitaudit inspect`
+
+use super::args::{AuditArgs, InspectArgs};
+use super::console::{Console, NobodyListens};
+use super::job::Job;
+use crate::output::Inspection;
+use crate::pipeline::{Depth, Report};
+use anyhow::{Result, ensure};
+
+pub fn run(args: &InspectArgs, console: &Console) -> Result<()> {
+    let mut job = Job::new(&args.input, &AuditArgs::default(), &[], Depth::Inspect, console)?;
+    // What is wrong with a session is part of the listing, and not a warning as well.
+    job.diagnostics.files_only = true;
+    let mut inspection = Inspection::new(console.stdout(), console.style(), args.json);
+    job.run(|report, _| {
+        match report {
+            Report::File(file) => inspection.file(&file),
+            Report::Session(session) => inspection.session(&session)?,
+            Report::Fight(_) => {}
+        }
+        ensure!(!console.is_closed(), NobodyListens);
+        Ok(())
+    })?;
+    job.diagnostics.require_a_file().inspect_err(|_| job.print_warnings())?;
+    inspection.finish()?;
+    job.print_warnings();
+    Ok(())
+}

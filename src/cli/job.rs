@@ -1,0 +1,124 @@
+//! What all commands share: options resolved once, and a run of the pipeline with its diagnostics.
+
+use super::args::{AuditArgs, InputArgs};
+use super::console::Console;
+use super::diagnostics::Diagnostics;
+use super::files::{Draft, load};
+use super::inputs::Inputs;
+use crate::audit::Settings;
+use crate::output::Context;
+use crate::pipeline::{self, Depth, FightReport, Options, Report, Selection};
+use crate::tracker::Builtin;
+use crate::tracker::external::TrackerSpec;
+use anyhow::{Result, bail};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Job<'a> {
+    pub inputs: Inputs,
+    pub options: Options,
+    pub context: Context,
+    pub diagnostics: Diagnostics,
+    console: &'a Console,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        input: &InputArgs,
+        audit: &AuditArgs,
+        trackers: &[TrackerSpec],
+        depth: Depth,
+        console: &'a Console,
+    ) -> Result<Job<'a>> {
+        let mut settings = audit
+            .profile
+            .as_deref()
+            .map_or(Ok(Settings::default()), |path| load("profile", path, Settings::from_profile))?;
+        settings.model = audit.model.or(settings.model);
+        settings.ack_source = audit.ack_source.unwrap_or(settings.ack_source);
+
+        let mut names: Vec<String> = Builtin::ALL.iter().map(ToString::to_string).collect();
+        for TrackerSpec { name, .. } in trackers {
+            if names.iter().any(|taken| taken.eq_ignore_ascii_case(name)) {
+                bail!("two trackers are named `{name}`");
+            }
+            names.push(name.clone());
+        }
+
+        let (mut inputs, mut diagnostics) = (Inputs::find(&input.paths)?, Diagnostics::default());
+        let keyring = inputs.keyring(&input.keys, |warning| diagnostics.warn(warning))?;
+        inputs.side_files.extend(audit.profile.clone());
+        let filter = &audit.filter;
+        let jobs = input.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        let options = Options {
+            keyring: Arc::new(keyring),
+            protocol: input.protocol,
+            settings,
+            trackers: trackers.to_vec(),
+            selection: Selection {
+                attacker: filter.attacker.clone(),
+                target: filter.target.clone(),
+                session: filter.session,
+                fight: filter.fight,
+                attack: None,
+            },
+            depth,
+            jobs: jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+        };
+        Ok(Job {
+            inputs,
+            options,
+            context: Context { settings, trackers: names, all_rows: false },
+            diagnostics,
+            console,
+        })
+    }
+
+    pub fn draft(&self, path: &Path) -> Result<Draft> {
+        Draft::new(path, |real_path| self.inputs.contains(real_path))
+    }
+
+    pub fn run(&mut self, mut consume: impl FnMut(Report, &Inputs) -> Result<()>) -> Result<()> {
+        let outcome = pipeline::run(self.inputs.open(&self.console.progress)?, &self.options, |report| {
+            match &report {
+                Report::File(file) => self.diagnostics.file(file),
+                Report::Session(session) => self.diagnostics.session(session),
+                Report::Fight(_) => {}
+            }
+            consume(report, &self.inputs)
+        });
+        self.console.progress.finish_and_clear();
+        outcome
+    }
+
+    /// Hands on the fights, and fails if no session could be read.
+    pub fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
+        let (mut attacks, mut fights) = (0, 0);
+        self.run(|report, inputs| match report {
+            Report::Fight(fight) => {
+                fights += 1;
+                consume(fight, inputs)
+            }
+            Report::Session(session) => {
+                attacks += session.attacks;
+                Ok(())
+            }
+            Report::File(_) => Ok(()),
+        })?;
+        self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())?;
+        if fights == 0 && attacks > 0 && self.options.selection.attack.is_none() {
+            self.diagnostics.warn(format!("the filters match none of the input's {attacks} attacks"));
+        }
+        Ok(())
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        [self.diagnostics.unread(), self.diagnostics.survived()].concat()
+    }
+
+    /// They come after the tables, where they stay in view.
+    pub fn print_warnings(&self) {
+        self.warnings().iter().for_each(|warning| self.console.warning(warning));
+    }
+}

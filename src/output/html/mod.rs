@@ -1,0 +1,163 @@
+//! The self-contained HTML report: a page, and the data that its script draws.
+//!
+//! Names reach the page only as JSON, and the script puts them in as text. Each fight's attacks are a block of their
+//! own that is parsed when the fight is opened, which keeps a large report quick to load.
+
+use super::json::{fight_head, head, tail};
+use super::{Context, Sink, Summary};
+use crate::audit::{AttackRecord, Cause, Measured, PerModel, Shot, Status};
+use crate::pipeline::FightReport;
+use glam::DVec3;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+
+const PAGE: &str = include_str!("report.html");
+const STYLE: &str = include_str!("report.css");
+const SCRIPTS: [&str; 1] = [include_str!("report.js")];
+
+pub struct Html<W: Write> {
+    out: BufWriter<W>,
+    context: Context,
+    json: Vec<u8>,
+}
+
+#[derive(Serialize)]
+struct Attack {
+    attack: u32,
+    frame: u64,
+    /// Seconds from the fight's first attack.
+    t: f64,
+    status: Status,
+    cps: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measured: Option<Figures>,
+    /// Only where a recorded or replayed click is a foul.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scene: Option<Scene>,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    ack: f64,
+    estimated: bool,
+    models: PerModel<ModelFigures>,
+}
+
+#[derive(Serialize)]
+struct ModelFigures {
+    /// The deviation, its horizontal part, and the deviation in ticks.
+    recorded: Option<(f64, f64, Option<f64>)>,
+    foul: Option<(u32, Cause)>,
+    /// Per tracker, a deviation or `"miss"`, or null with no ray.
+    replays: Vec<Value>,
+}
+
+type Point = [f64; 3];
+
+#[derive(Serialize)]
+struct Scene {
+    eye: Point,
+    click: Option<Point>,
+    ray: Option<Point>,
+    confirmed_size: [f64; 2],
+    received_size: [f64; 2],
+    positions: PerModel<[Point; 2]>,
+    /// Per tracker, the target's feet and the replayed click.
+    replays: Vec<(Point, Option<Point>)>,
+}
+
+/// A ten-thousandth of a block is finer than the page shows, and halves its size.
+fn short(value: f64) -> f64 {
+    (value * 1e4).round() / 1e4
+}
+
+fn point(point: DVec3) -> Point {
+    point.to_array().map(short)
+}
+
+impl<W: Write> Html<W> {
+    pub fn new(out: W, context: &Context) -> io::Result<Html<W>> {
+        let mut html = Html { out: BufWriter::with_capacity(1 << 16, out), context: context.clone(), json: Vec::new() };
+        html.out.write_all(PAGE.replacen("<style></style>", &format!("<style>\n{STYLE}</style>"), 1).as_bytes())?;
+        let causes = Cause::ALL.iter().map(|cause| (cause.to_string(), json!(cause.meaning())));
+        let statuses = Status::ALL.iter().map(|status| (status.to_string(), json!(status.meaning())));
+        html.block("head", &head(context))?;
+        html.block("meanings", &causes.chain(statuses).collect::<Map<_, _>>())?;
+        Ok(html)
+    }
+
+    fn block(&mut self, class: &str, data: &impl Serialize) -> io::Result<()> {
+        self.json.clear();
+        serde_json::to_writer(&mut self.json, data)?;
+        // With no `<` in it, nothing in a name can end the element.
+        let json = str::from_utf8(&self.json).map_err(io::Error::other)?.replace('<', "\\u003c");
+        writeln!(self.out, "<script type=\"application/json\" class=\"{class}\">{json}</script>")
+    }
+
+    fn attack(&self, fight: &FightReport, attack: &AttackRecord) -> Attack {
+        let has_foul = |measured: &&Measured| {
+            self.context.settings.shown_models().iter().any(|&model| {
+                measured.models[model].foul.is_some()
+                    || measured.replays.iter().any(|replay| replay.fouls[model].likely)
+            })
+        };
+        Attack {
+            attack: attack.number,
+            frame: fight.files.locate(attack.at.frame()).1,
+            t: short((attack.at.time - fight.first().at.time).as_millis() / 1e3),
+            status: attack.status,
+            cps: attack.cps,
+            measured: attack.measured.as_ref().map(|measured| self.figures(measured)),
+            scene: attack.measured.as_ref().filter(has_foul).map(|measured| scene(attack, measured)),
+        }
+    }
+
+    fn figures(&self, measured: &Measured) -> Figures {
+        let models = PerModel::from_fn(|model| {
+            let result = &measured.models[model];
+            let replays = measured.replays.iter().map(|replay| match replay.shot {
+                Shot::Hit { deviations, .. } => short(deviations[model]).into(),
+                Shot::Miss => "miss".into(),
+                Shot::NoRay => Value::Null,
+            });
+            let recorded =
+                result.recorded.map(|own| (short(own.total), short(own.horizontal), measured.in_ticks(own).map(short)));
+            ModelFigures { recorded, foul: result.foul, replays: replays.collect() }
+        });
+        Figures { ack: short(measured.ack(&self.context.settings).as_millis()), estimated: measured.estimated, models }
+    }
+}
+
+fn scene(attack: &AttackRecord, measured: &Measured) -> Scene {
+    let replays = measured.replays.iter().map(|replay| match replay.shot {
+        Shot::Hit { click, .. } => (point(replay.feet), Some(point(click))),
+        Shot::Miss | Shot::NoRay => (point(replay.feet), None),
+    });
+    let [confirmed_size, received_size] =
+        [measured.confirmed_size, measured.received_size].map(|size| [size.width, size.height].map(short));
+    Scene {
+        eye: point(attack.eye),
+        click: attack.click.filter(|_| measured.models.acked.recorded.is_some()).map(point),
+        ray: measured.ray.map(point),
+        confirmed_size,
+        received_size,
+        positions: PerModel::from_fn(|model| measured.models[model].positions.map(point)),
+        replays: replays.collect(),
+    }
+}
+
+impl<W: Write> Sink for Html<W> {
+    fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
+        self.block("fight", &fight_head(fight, &self.context))?;
+        let attacks: Vec<Attack> = fight.attacks.iter().map(|attack| self.attack(fight, attack)).collect();
+        self.block("attacks", &attacks)
+    }
+
+    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        self.block("tail", &tail(summary, &self.context))?;
+        writeln!(self.out, "<script>\n{}</script>\n</body>\n</html>", SCRIPTS.concat())?;
+        self.out.flush()
+    }
+}
