@@ -5,14 +5,16 @@ use super::click::{Click, ClickKind};
 use super::received::Client;
 use super::schedule::Schedule;
 use crate::model::Span;
-use crate::timeline::{Calibration, ClientFit, Fight, SessionFacts};
-use crate::tracker::Builtin;
+use crate::timeline::{Calibration, ClientFit, Fight, SessionFacts, Surface};
+use crate::tracker::{Builtin, View};
 
-/// Lags are tried from a little under the shortest round trip, which jitter can beat, to a tick past a slow frame.
-const LAGS: std::ops::RangeInclusive<i64> = -10..=70;
-const COARSE_STEP: usize = 8;
-/// What a client needs beyond the shortest round trip when its clicks do not say: to process, and to send.
-const PLAIN_PROCESSING: Span = Span::millis(5);
+/// What a client needs beyond the shortest round trip: half of RakNet's 10 ms send timer, and a few ms to process.
+const PLAIN_PROCESSING: Span = Span::millis(8);
+/// Milliseconds from the plain lag that are tried, nearest first, out to a tick and a slow frame.
+const COARSE_LAGS: [i64; 9] = [0, 8, -8, 16, 24, 32, 40, 48, 56];
+const FINE_LAGS: [i64; 6] = [-6, -4, -2, 2, 4, 6];
+/// How far from the plain lag a client is likely to be. It decides where the clicks cannot.
+const LAG_SCALE_MS: f64 = 4.0;
 /// A wrong step stays in a lerp for a second. This much slack counts a click as soon as most of it has gone.
 const SCAN_SLACK: f64 = 0.005;
 /// A click lands on a wrong box about once in a thousand, so this many on one tracker's alone are no accident.
@@ -28,12 +30,6 @@ pub struct Sample {
     pub clicks: Vec<Click>,
 }
 
-impl Sample {
-    fn client<'a>(&'a self, settings: &'a Settings) -> Client<'a> {
-        Client { fight: &self.fight, schedule: &self.schedule, clicks: &self.clicks, settings }
-    }
-}
-
 /// How many surface clicks fit each tracker alone, both, and neither.
 #[derive(Clone, Copy, Debug, Default)]
 struct Fits {
@@ -43,72 +39,129 @@ struct Fits {
 }
 
 impl Fits {
-    fn count(&mut self, client: &Client<'_>, counts: impl IntoIterator<Item = usize>, slack: f64) {
-        client.replay(counts, |index, state| {
-            let click = &client.clicks[index];
-            if click.kind == ClickKind::World {
-                match [Builtin::Snap, Builtin::Lerp]
-                    .map(|tracker| click.fits(&state.view, tracker, client.settings.padding, slack))
-                {
-                    [true, true] => self.both += 1,
-                    [true, false] => self.only[0] += 1,
-                    [false, true] => self.only[1] += 1,
-                    [false, false] => self.neither += 1,
-                }
-            }
-        });
+    /// The clicks that can tell the trackers apart.
+    fn telling(&self) -> u32 {
+        self.only[0] + self.only[1] + self.neither
     }
 
-    /// Of the clicks that tell the trackers apart, whether more than `percent` fit this one.
-    fn favours(&self, tracker: Builtin, percent: u32) -> bool {
-        let fitting = self.only[tracker as usize];
-        fitting >= LEAST_FITS && fitting * 100 > (self.only[0] + self.only[1] + self.neither) * percent
+    fn leader(&self) -> Builtin {
+        if self.only[0] >= self.only[1] { Builtin::Snap } else { Builtin::Lerp }
     }
+
+    fn lead(&self) -> u32 {
+        self.only[self.leader() as usize]
+    }
+
+    /// Whether more than `percent` of the telling clicks fit the leader.
+    fn lead_exceeds(&self, percent: u32) -> bool {
+        self.lead() >= LEAST_FITS && self.lead() * 100 > self.telling() * percent
+    }
+}
+
+struct Evidence<'a> {
+    samples: &'a [Sample],
+    settings: &'a Settings,
+    plain_lag: Span,
 }
 
 pub fn calibrate(samples: &[Sample], facts: &SessionFacts, settings: &Settings) -> Calibration {
-    let scan = |lag: Span, slack: f64| {
-        let mut fits = Fits::default();
-        samples
-            .iter()
-            .for_each(|sample| fits.count(&sample.client(settings), sample.schedule.held_counts(lag, 0.0), slack));
-        fits
-    };
-    let plain_lag = facts.client_leg + PLAIN_PROCESSING;
-    let is_exact = samples.iter().all(|sample| sample.schedule.is_exact());
-    let (tracker, lag) = if is_exact {
-        let fits = scan(plain_lag, 0.0);
-        (if fits.only[0] >= fits.only[1] { Builtin::Snap } else { Builtin::Lerp }, plain_lag)
-    } else {
-        let (tracker, extra) = best_lag(|extra| scan(facts.client_leg + Span::millis(extra), SCAN_SLACK));
-        (tracker, facts.client_leg + extra)
-    };
-    let mut fits = scan(lag, 0.0);
-    // On a bad link the plain estimate is often a step off, which only the search can put right.
-    if !is_exact && !fits.favours(tracker, 50) && fits.favours(tracker, 5) {
-        fits = Fits::default();
-        for client in samples.iter().map(|sample| sample.client(settings)) {
-            fits.count(&client, client.held_counts(lag, Some(tracker)), 0.0);
+    let Settings { client_padding, place_when_unloaded, .. } = *settings;
+    let evidence = Evidence { samples, settings, plain_lag: facts.client_leg + PLAIN_PROCESSING };
+    let (fit, found) = match evidence.fit(client_padding) {
+        Ok(found @ (Surface { tracker: Builtin::Snap, .. }, _)) => (ClientFit::Snap, Some(found)),
+        Ok(found) => (ClientFit::Lerp, Some(found)),
+        // The clicks may yet lie on a box of another size, which shows the timing just as well.
+        Err(telling) if telling >= LEAST_MISFITS => {
+            (ClientFit::Neither, evidence.commonest_padding().and_then(|padding| evidence.fit(padding).ok()))
         }
-    }
-    let (fit, lag) = match tracker {
-        Builtin::Snap if fits.favours(tracker, 50) => (ClientFit::Snap, lag),
-        Builtin::Lerp if fits.favours(tracker, 50) => (ClientFit::Lerp, lag),
-        _ if fits.only[0] + fits.only[1] + fits.neither >= LEAST_MISFITS => (ClientFit::Neither, plain_lag),
-        _ => (ClientFit::Unknown, plain_lag),
+        Err(_) => (ClientFit::Unknown, None),
     };
-    Calibration { fit, lag, padding: settings.padding, place_when_unloaded: settings.place_when_unloaded }
+    let (surface, lag) = found.unzip();
+    Calibration { fit, lag: lag.unwrap_or(evidence.plain_lag), surface, client_padding, place_when_unloaded }
 }
 
-/// The tracker that fits most clicks at any lag, and the middle of the lags at which it does.
-fn best_lag(scan: impl Fn(i64) -> Fits) -> (Builtin, Span) {
-    let coarse: Vec<(i64, Fits)> = LAGS.step_by(COARSE_STEP).map(|lag| (lag, scan(lag))).collect();
-    let most = |tracker: Builtin| coarse.iter().map(|(_, fits)| fits.only[tracker as usize]).max();
-    let tracker = if most(Builtin::Snap) >= most(Builtin::Lerp) { Builtin::Snap } else { Builtin::Lerp };
-    let score = |fits: &Fits| f64::from(fits.only[tracker as usize] + fits.both);
-    let all: Vec<(i64, f64)> = LAGS.map(|lag| (lag, score(&scan(lag)))).collect();
-    let top = all.iter().map(|(_, score)| *score).fold(0.0, f64::max);
-    let weights = all.iter().map(|&(lag, score)| (lag as f64, (score - top).exp()));
-    let (sum, total) = weights.fold((0.0, 0.0), |(sum, total), (lag, weight)| (sum + lag * weight, total + weight));
-    (tracker, Span((sum / total * 1e6) as i64))
+impl Evidence<'_> {
+    /// Visits each surface click with what the client held, searching with `guide` if one is given.
+    fn each_click(&self, lag: Span, guide: Option<Surface>, mut visit: impl FnMut(&Click, &View)) {
+        for Sample { fight, schedule, clicks } in self.samples {
+            let client = Client { fight, schedule, clicks, settings: self.settings };
+            client.replay(&client.held_counts(lag, guide), |index, state| {
+                if clicks[index].kind == ClickKind::World {
+                    visit(&clicks[index], &state.view);
+                }
+            });
+        }
+    }
+
+    fn count(&self, lag: Span, guide: Option<Surface>, padding: f64, slack: f64) -> Fits {
+        let mut fits = Fits::default();
+        self.each_click(lag, guide, |click, view| {
+            match [Builtin::Snap, Builtin::Lerp].map(|tracker| click.fits(view, Surface { tracker, padding }, slack)) {
+                [true, true] => fits.both += 1,
+                [true, false] => fits.only[0] += 1,
+                [false, true] => fits.only[1] += 1,
+                [false, false] => fits.neither += 1,
+            }
+        });
+        fits
+    }
+
+    /// The box with this padding on which most telling clicks lie, and the lag. Otherwise, how many are telling.
+    fn fit(&self, padding: f64) -> Result<(Surface, Span), u32> {
+        let is_exact = self.samples.iter().all(|sample| sample.schedule.is_exact());
+        let lag = if is_exact { self.plain_lag } else { self.best_lag(padding) };
+        let mut fits = self.count(lag, None, padding, 0.0);
+        // On a bad link the plain estimate is often a step off, which only the search can put right.
+        if !is_exact && !fits.lead_exceeds(50) && fits.lead_exceeds(5) {
+            fits = self.count(lag, Some(Surface { tracker: fits.leader(), padding }), padding, 0.0);
+        }
+        if fits.lead_exceeds(50) { Ok((Surface { tracker: fits.leader(), padding }, lag)) } else { Err(fits.telling()) }
+    }
+
+    /// The middle of the lags that put most clicks on a surface.
+    fn best_lag(&self, padding: f64) -> Span {
+        let scan = |extra: i64| (extra, self.count(self.plain_lag + Span::millis(extra), None, padding, SCAN_SLACK));
+        let mut best = scan(COARSE_LAGS[0]);
+        for &extra in &COARSE_LAGS[1..] {
+            // A lag at which most clicks fit is within a step of the best one, so the far ones need no look.
+            if extra > best.0 + 8 && best.1.lead_exceeds(50) {
+                break;
+            }
+            best = std::cmp::max_by_key(scan(extra), best, |(_, fits)| fits.lead());
+        }
+        let tracker = best.1.leader();
+        // A wrong step spoils one click of a snap client, but the next few of a lerp client.
+        let weight_of_click = if tracker == Builtin::Snap { 0.7 } else { 0.3 };
+        let score = |(extra, fits): (i64, Fits)| {
+            (
+                extra as f64,
+                f64::from(fits.only[tracker as usize] + fits.both) * weight_of_click
+                    - (extra as f64).abs() / LAG_SCALE_MS,
+            )
+        };
+        let scores: Vec<(f64, f64)> =
+            FINE_LAGS.iter().map(|step| scan(best.0 + step)).chain([best]).map(score).collect();
+        let top = scores.iter().map(|(_, score)| *score).fold(f64::NEG_INFINITY, f64::max);
+        let weights = scores.iter().map(|&(extra, score)| (extra, (score - top).exp()));
+        let (sum, total) =
+            weights.fold((0.0, 0.0), |(sum, total), (extra, weight)| (sum + extra * weight, total + weight));
+        // Whole microseconds, so that a last bit which differs between maths libraries changes nothing.
+        self.plain_lag + Span((sum / total * 1e3).round() as i64 * 1000)
+    }
+
+    /// The padding that would put most clicks on a surface of either tracker's box.
+    fn commonest_padding(&self) -> Option<f64> {
+        let mut paddings = Vec::new();
+        self.each_click(self.plain_lag, None, |click, view| {
+            let excess = |&tracker| click.excess(view, Surface { tracker, padding: 0.0 });
+            paddings.extend(Builtin::ALL.iter().filter_map(excess).map(|padding| (padding, click.tolerance())));
+        });
+        paddings.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let cluster_from = |start: usize| {
+            let (low, tolerance) = paddings[start];
+            &paddings[start..paddings.partition_point(|(padding, _)| *padding <= low + tolerance)]
+        };
+        let densest = (0..paddings.len()).map(cluster_from).max_by_key(|cluster| cluster.len())?;
+        densest.get(densest.len() / 2).map(|(padding, _)| *padding)
+    }
 }

@@ -2,8 +2,8 @@
 
 use super::Hitbox;
 use crate::model::named_enum;
-use crate::timeline::{Attack, Size};
-use crate::tracker::{Builtin, View};
+use crate::timeline::{Attack, Size, Surface};
+use crate::tracker::View;
 use glam::DVec3;
 
 named_enum! {
@@ -64,16 +64,25 @@ impl Click {
         }
     }
 
-    /// Whether an honest client with this view would have sent the click. `slack` loosens the test.
+    /// How far the click is outside a client's box, negative inside.
     #[inline]
-    pub fn fits(&self, view: &View, tracker: Builtin, padding: f64, slack: f64) -> bool {
-        let Some(size) = view.shape.size.filter(|_| view.placed) else { return false };
-        let excess = Hitbox::new(view.feet(tracker), size, padding).excess(self.point);
-        let tolerance = ARITHMETIC + self.rounding + slack;
-        match self.kind {
-            ClickKind::World => excess.abs() <= tolerance,
-            ClickKind::Eye => excess <= tolerance,
+    pub fn excess(&self, view: &View, surface: Surface) -> Option<f64> {
+        let size = view.shape.size.filter(|_| view.placed)?;
+        Some(Hitbox::new(view.feet(surface.tracker), size, surface.padding).excess(self.point))
+    }
+
+    #[inline]
+    pub fn tolerance(&self) -> f64 {
+        ARITHMETIC + self.rounding
+    }
+
+    /// Whether a client with this view and box would have sent the click. `slack` loosens the test.
+    #[inline]
+    pub fn fits(&self, view: &View, surface: Surface, slack: f64) -> bool {
+        self.excess(view, surface).is_some_and(|excess| match self.kind {
+            ClickKind::World => excess.abs() <= self.tolerance() + slack,
+            ClickKind::Eye => excess <= self.tolerance() + slack,
             _ => false,
-        }
+        })
     }
 }

@@ -11,13 +11,16 @@ use super::{
     Shot, Status,
 };
 use crate::model::Span;
-use crate::timeline::{Attack, Change, ClientFit, Fight, Size};
+use crate::timeline::{Attack, Calibration, Change, Fight, Size};
 use crate::tracker::Builtin;
 use crate::tracker::external::{self, ExternalTracker, TrackerError};
 use glam::DVec3;
+use std::cell::LazyCell;
 
 /// The odds, as a log, beyond which an arrival time is no longer taken as plausible: about 1 in 50.
 const PLAUSIBLE: f64 = 4.0;
+/// A foul is unexplained only if it stays so out to these odds, about 1 in 8,000.
+const CONCEIVABLE: f64 = 9.0;
 /// How much later than the plain estimate a client may be when its clicks have not shown its lag: a slow frame.
 const UNFITTED_DOUBT: Span = Span::millis(17);
 
@@ -36,6 +39,7 @@ pub fn audit_fight(
     // With exact arrivals there is one timing, which then stands for all three.
     let timing = |which: usize| which.min(timings.len() - 1);
     let states: Vec<_> = timings.iter().map(|counts| client.states(counts)).collect();
+    let extremes = LazyCell::new(|| bounds(&client, session, CONCEIVABLE).map(|counts| client.states(&counts)));
     let attacks = fight.attacks.len();
     let answers = externals.iter_mut().map(|tracker| tracker.run(script(&client, &timings), attacks * timings.len()));
     let answers: Vec<Vec<DVec3>> = answers.collect::<Result<_, _>>()?;
@@ -45,13 +49,14 @@ pub fn audit_fight(
             Ok(server) if attack.click.is_some() => server,
             _ => {
                 let status = server.err().unwrap_or(Status::InvalidClick);
-                return record(attack, &Click::of(attack, None, settings.padding), status, None, settings);
+                return record(attack, &Click::of(attack, None, settings.client_padding), status, None, settings);
             }
         };
         let click = &clicks[index];
         let client = [0, 1, 2].map(|which| &states[timing(which)][index]);
+        let extremes = &|| extremes.each_ref().map(|states| states[index]);
         let evidence =
-            Evidence { click, server, client, events: &fight.events, fit: session.calibration.fit, settings };
+            Evidence { click, server, client, extremes, events: &fight.events, fit: session.calibration.fit, settings };
         let outside = answers.iter().map(|feet| [0, 1, 2].map(|which| feet[timing(which) * attacks + index]));
         let status = match click.kind {
             _ if server.view.shape.assumed => Status::SizeAssumed,
@@ -65,18 +70,18 @@ pub fn audit_fight(
 
 /// The events held at each slot under the best estimate and, if that is not exact, the earliest and latest.
 fn timings(client: &Client<'_>, session: &SessionAudit) -> Vec<Vec<usize>> {
-    let lag = session.calibration.lag;
-    let (tracker, doubt) = match session.calibration.fit {
-        ClientFit::Snap => (Some(Builtin::Snap), Span::ZERO),
-        ClientFit::Lerp => (Some(Builtin::Lerp), Span::ZERO),
-        ClientFit::Neither | ClientFit::Unknown => (None, UNFITTED_DOUBT),
-    };
-    let mut timings = vec![client.held_counts(lag, tracker)];
+    let mut timings = vec![client.held_counts(session.calibration.lag, session.calibration.surface)];
     if !client.schedule.is_exact() {
-        timings.push(client.schedule.held_counts(lag, -PLAUSIBLE).collect());
-        timings.push(client.schedule.held_counts(lag + doubt, PLAUSIBLE).collect());
+        timings.extend(bounds(client, session, PLAUSIBLE));
     }
     timings
+}
+
+/// The earliest and the latest timing that are less unlikely than `odds`.
+fn bounds(client: &Client<'_>, session: &SessionAudit, odds: f64) -> [Vec<usize>; 2] {
+    let Calibration { lag, surface, .. } = session.calibration;
+    let doubt = if surface.is_some() { Span::ZERO } else { UNFITTED_DOUBT };
+    [(lag, -odds), (lag + doubt, odds)].map(|(lag, bar)| client.schedule.held_counts(lag, bar).collect())
 }
 
 fn record(
@@ -161,7 +166,8 @@ impl Shooter<'_> {
 
     fn shoot(&self, feet: DVec3, size: Size) -> Shot {
         let Some(ray) = self.ray else { return Shot::NoRay };
-        let Some(click) = Hitbox::new(feet, size, self.settings.padding).meet(self.eye, ray, self.settings.reach)
+        let Some(click) =
+            Hitbox::new(feet, size, self.settings.client_padding).meet(self.eye, ray, self.settings.reach)
         else {
             return Shot::Miss;
         };

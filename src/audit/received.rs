@@ -7,7 +7,7 @@ use super::Settings;
 use super::click::{Click, ClickKind};
 use super::schedule::{Schedule, Step};
 use crate::model::{Moment, Span};
-use crate::timeline::Fight;
+use crate::timeline::{Fight, Surface};
 use crate::tracker::{Builtin, View};
 
 /// Costs are logs of odds. This is the cost of a click that fits no box, and so the most that a search may spend on one.
@@ -64,9 +64,9 @@ impl Client<'_> {
 
     /// Calls `visit` with each attack's index and the client's state at it.
     #[inline]
-    pub fn replay(&self, counts: impl IntoIterator<Item = usize>, mut visit: impl FnMut(usize, &State)) {
+    pub fn replay(&self, counts: &[usize], mut visit: impl FnMut(usize, &State)) {
         let mut state = State::default();
-        for (slot, held) in self.schedule.slots.iter().zip(counts) {
+        for (slot, &held) in self.schedule.slots.iter().zip(counts) {
             self.advance(&mut state, held, slot.step);
             if let Step::Attack(index) = slot.step {
                 visit(index, &state);
@@ -76,30 +76,29 @@ impl Client<'_> {
 
     pub fn states(&self, counts: &[usize]) -> Vec<State> {
         let mut states = Vec::with_capacity(self.clicks.len());
-        self.replay(counts.iter().copied(), |_, state| states.push(*state));
+        self.replay(counts, |_, state| states.push(*state));
         states
     }
 
     #[inline]
-    fn misfits(&self, step: Step, state: &State, tracker: Builtin) -> bool {
+    fn misfits(&self, step: Step, state: &State, surface: Surface) -> bool {
         let Step::Attack(index) = step else { return false };
         let click = &self.clicks[index];
-        matches!(click.kind, ClickKind::World | ClickKind::Eye)
-            && !click.fits(&state.view, tracker, self.settings.padding, 0.0)
+        matches!(click.kind, ClickKind::World | ClickKind::Eye) && !click.fits(&state.view, surface, 0.0)
     }
 
-    /// The best estimate for each slot, using the clicks if the client's tracker is known.
-    pub fn held_counts(&self, lag: Span, tracker: Option<Builtin>) -> Vec<usize> {
+    /// The best estimate for each slot, using the clicks if it is known which box they lie on.
+    pub fn held_counts(&self, lag: Span, surface: Option<Surface>) -> Vec<usize> {
         let plain: Vec<usize> = self.schedule.held_counts(lag, 0.0).collect();
-        let Some(tracker) = tracker.filter(|_| !self.schedule.is_exact()) else { return plain };
-        let memory = if tracker == Builtin::Lerp { LERP_MEMORY } else { SNAP_MEMORY };
+        let Some(surface) = surface.filter(|_| !self.schedule.is_exact()) else { return plain };
+        let memory = if surface.tracker == Builtin::Lerp { LERP_MEMORY } else { SNAP_MEMORY };
         let (slots, mut counts) = (&self.schedule.slots, plain.clone());
         // The state before slot `settled`, which no search goes back past any more.
         let (mut anchor, mut settled, mut state) = (State::default(), 0, State::default());
         for (index, slot) in slots.iter().enumerate() {
             counts[index] = counts[index].max(state.held);
             self.advance(&mut state, counts[index], slot.step);
-            if self.misfits(slot.step, &state, tracker) {
+            if self.misfits(slot.step, &state, surface) {
                 while settled + memory < index {
                     self.advance(&mut anchor, counts[settled], slots[settled].step);
                     settled += 1;
@@ -109,7 +108,7 @@ impl Client<'_> {
                     settled,
                     &plain[settled..=index],
                     lag.as_millis(),
-                    tracker,
+                    surface,
                     &mut counts[settled..=index],
                 );
             }
@@ -124,7 +123,7 @@ impl Client<'_> {
         first: usize,
         plain: &[usize],
         lag: f64,
-        tracker: Builtin,
+        surface: Surface,
         counts: &mut [usize],
     ) -> State {
         let mut trail: Vec<(usize, usize)> = Vec::new();
@@ -146,7 +145,7 @@ impl Client<'_> {
                 for (held, cost) in choices.iter().copied().filter(|&(held, _)| held >= path.state.held).chain(stay) {
                     let mut state = path.state;
                     self.advance(&mut state, held, slot.step);
-                    let cost = path.cost + cost + if self.misfits(slot.step, &state, tracker) { MISFIT } else { 0.0 };
+                    let cost = path.cost + cost + if self.misfits(slot.step, &state, surface) { MISFIT } else { 0.0 };
                     next.push(Path { state, cost, trail: trail.len() });
                     trail.push((path.trail, held));
                 }
@@ -186,6 +185,11 @@ impl Client<'_> {
 #[inline]
 fn push_affordable(choices: &mut Vec<(usize, f64)>, steps: impl Iterator<Item = (usize, f64)>) {
     let mut total = 0.0;
-    let running = steps.take(MOST_CHOICES).map(|(held, cost)| (held, (total += cost, total).1));
-    choices.extend(running.take_while(|&(_, cost)| cost < MISFIT));
+    for (held, cost) in steps.take(MOST_CHOICES) {
+        total += cost;
+        if total >= MISFIT {
+            return;
+        }
+        choices.push((held, total));
+    }
 }

@@ -57,6 +57,7 @@ named_enum! {
         TrackerAhead = "tracker-ahead",
         TrackerBehind = "tracker-behind",
         LateAck = "late-ack",
+        ThinPadding = "thin-padding",
         RelativeClick = "relative-click",
         Precision = "precision",
         Uncertain = "uncertain",
@@ -70,6 +71,7 @@ impl Cause {
             Cause::TrackerAhead => "the click fits the client's own box, which was newer than the server's two",
             Cause::TrackerBehind => "the click fits the client's own box, which was older than the server's two",
             Cause::LateAck => "it would have passed had the server confirmed what the client already held",
+            Cause::ThinPadding => "it would have passed had the server padded the box as much as the client does",
             Cause::RelativeClick => "the client sent the click relative to the target's feet, not in world coordinates",
             Cause::Precision => "32-bit floats are too coarse this far from the origin",
             Cause::Uncertain => {

@@ -74,8 +74,8 @@ pub(super) fn confirm(fight: &Fight, facts: &SessionFacts, settings: &Settings) 
 /// The clicks as evidence of what the client held. Those of unverifiable attacks are none.
 pub(super) fn clicks(fight: &Fight, confirmed: &[Result<Confirmed, Status>], settings: &Settings) -> Vec<Click> {
     let clicks = fight.attacks.iter().zip(confirmed).map(|(attack, server)| match server {
-        Ok(server) => Click::of(attack, Some(server.size), settings.padding),
-        Err(_) => Click { kind: ClickKind::Invalid, ..Click::of(attack, None, settings.padding) },
+        Ok(server) => Click::of(attack, Some(server.size), settings.client_padding),
+        Err(_) => Click { kind: ClickKind::Invalid, ..Click::of(attack, None, settings.client_padding) },
     });
     clicks.collect()
 }
@@ -94,8 +94,9 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// A `stored` calibration is used unless it was made with other settings.
     pub fn new(facts: SessionFacts, stored: Option<Calibration>, settings: &'a Settings) -> Survey<'a> {
-        let stored =
-            stored.filter(|c| (c.padding, c.place_when_unloaded) == (settings.padding, settings.place_when_unloaded));
+        let stored = stored.filter(|c| {
+            (c.client_padding, c.place_when_unloaded) == (settings.client_padding, settings.place_when_unloaded)
+        });
         Survey {
             facts,
             settings,

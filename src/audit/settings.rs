@@ -108,6 +108,7 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Model>,
     pub threshold: f64,
+    /// What the server grows the target's box by.
     pub padding: f64,
     pub boxes: BoxRule,
     pub distance: DistanceRule,
@@ -115,6 +116,8 @@ pub struct Settings {
     pub ack: AckReading,
     pub cps: CpsRule,
     pub ack_source: AckChoice,
+    /// What an honest client grows it by, which does not change with the server.
+    pub client_padding: f64,
     pub reach: f64,
     pub place_when_unloaded: bool,
 }
@@ -131,6 +134,7 @@ impl Default for Settings {
             ack: AckReading::SinceConfirmation,
             cps: CpsRule::Swings,
             ack_source: AckChoice::Auto,
+            client_padding: 0.1,
             reach: 3.01,
             place_when_unloaded: false,
         }
@@ -151,8 +155,9 @@ impl Settings {
     pub fn from_profile(text: &str) -> Result<Settings, ProfileError> {
         let settings: Settings =
             toml::from_str(text).map_err(|error| ProfileError::Syntax(toml_problem(text, &error)))?;
+        let Settings { threshold, padding, client_padding, reach, .. } = settings;
         for (key, value) in
-            [("threshold", settings.threshold), ("padding", settings.padding), ("reach", settings.reach)]
+            [("threshold", threshold), ("padding", padding), ("client_padding", client_padding), ("reach", reach)]
         {
             if !(0.0..=MOST_BLOCKS).contains(&value) {
                 return Err(ProfileError::Range { key, value });

@@ -7,7 +7,7 @@ use super::packets::{self, ClientPacket, Header, Kind, ServerPacket, Unreadable,
 use super::version::Protocol;
 use crate::keys::{KeyExchange, Keyring};
 use crate::model::limits::Limit;
-use crate::model::{DamageKind, DamageLog, Moment, PerSide, Reader, Refusal, Side, Timestamp};
+use crate::model::{DamageKind, DamageLog, Moment, PerSide, Reader, Refusal, Side, Span, Timestamp};
 use crate::transport::{Ack, Delivery, Message, MessageNo, Stretch};
 
 /// What a gap is a gap in.
@@ -41,6 +41,8 @@ pub struct Connection {
     pub player: Option<String>,
     pub damage: DamageLog,
     pub batches: u64,
+    /// The time of the last datagram, once it is known to be the last.
+    pub end: Option<Timestamp>,
     /// Per kind of packet, how many more were read than were malformed.
     balance: [i64; Kind::ALL.len()],
     /// The latest moment given to something from each side.
@@ -61,6 +63,7 @@ impl Connection {
             player: None,
             damage: DamageLog::default(),
             batches: 0,
+            end: None,
             balance: [0; Kind::ALL.len()],
             cursor: PerSide::default(),
             last_read: PerSide::default(),
@@ -86,7 +89,7 @@ impl Connection {
                 out.acknowledged(number, Ack { at: self.next_step(side.other(), ack.at), ..ack });
             }
             Delivery::MissedAck(stretch) if from_server => {
-                self.damage.record(DamageKind::MissedAck, stretch.until.frame());
+                self.record_loss(DamageKind::MissedAck, stretch);
                 out.gap(Lost::ClientAck, stretch);
             }
             Delivery::Gap(stretch, missing) => {
@@ -96,7 +99,7 @@ impl Connection {
                 } else {
                     DamageKind::MissingBatches
                 };
-                self.damage.record(kind, stretch.until.frame());
+                self.record_loss(kind, stretch);
                 self.gap(side, stretch, out);
             }
             Delivery::Acked(..) | Delivery::MissedAck(_) => {}
@@ -260,6 +263,13 @@ impl Connection {
             self.gap(side, Stretch { since: Timestamp::default(), until: at }, out);
         }
         Ok(())
+    }
+
+    /// A sound capture can end with a resend still to come. That is a gap, but no fault of the capture.
+    fn record_loss(&mut self, kind: DamageKind, stretch: Stretch) {
+        if self.end.is_none_or(|end| end - stretch.since > Span::seconds(1)) {
+            self.damage.record(kind, stretch.until.frame());
+        }
     }
 
     /// Orders the things that one frame brings.

@@ -107,6 +107,8 @@ impl Session {
         keyring: &Keyring,
         tools: &mut Tools,
     ) -> (SessionReport, Option<SessionFacts>) {
+        let (start, end) = self.span.unwrap_or_default();
+        self.connection.end = Some(end);
         let (transport, mut game) = self.parts(keyring, tools);
         let outcome = match transport {
             Transport::RakNet(raknet) => {
@@ -135,7 +137,6 @@ impl Session {
                 client_leg: client_leg.unwrap_or(Span::ZERO),
                 server_leg: server_leg.unwrap_or(Span::ZERO),
             });
-        let (start, end) = self.span.unwrap_or_default();
         let (datagrams, lost) =
             stats.0.iter().fold((0, 0), |(all, lost), path| (all + path.datagrams, lost + path.lost));
         let report = SessionReport {

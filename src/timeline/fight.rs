@@ -1,7 +1,7 @@
-//! One fight's events, and the facts about its session that the audit needs.
+//! One fight's events.
 
 use crate::bedrock::packets::Aim;
-use crate::model::{Carrier, Moment, RuntimeId, Span, Timestamp, named_enum};
+use crate::model::{Moment, RuntimeId, Timestamp, named_enum};
 use crate::transport::Ack;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -128,41 +128,4 @@ pub struct Gap {
     pub kind: GapKind,
     pub since: Timestamp,
     pub until: Moment,
-}
-
-/// What holds for a whole session.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SessionFacts {
-    pub number: u32,
-    /// Empty without the login.
-    pub attacker: String,
-    pub protocol: u32,
-    /// What the session was recorded from, even once it is in a fight file.
-    pub carrier: Carrier,
-    /// The median gap between answered probes is at most 100 ms.
-    pub dense_probes: bool,
-    /// The shortest round trips from the capture point to each end.
-    pub client_leg: Span,
-    pub server_leg: Span,
-}
-
-named_enum! {
-    /// On whose box surface a session's clicks lie.
-    ClientFit {
-        Snap = "snap",
-        Lerp = "lerp",
-        Neither = "neither",
-        Unknown = "unknown",
-    }
-}
-
-/// What a session's clicks say about its client. A fight file carries it, since one fight may say too little.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Calibration {
-    pub fit: ClientFit,
-    /// From a batch passing the capture point to the first client packet that can show its effect.
-    pub lag: Span,
-    /// The settings that it depends on.
-    pub padding: f64,
-    pub place_when_unloaded: bool,
 }

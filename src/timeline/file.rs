@@ -3,7 +3,8 @@
 //! Users keep these files, so the types here are the format, and change only with `VERSION`.
 
 use super::{
-    Attack, Calibration, Change, ClientFit, Event, Fight, Gap, GapKind, Move, SessionFacts, Shape, Size, Tick,
+    Attack, Builtin, Calibration, Change, ClientFit, Event, Fight, Gap, GapKind, Move, SessionFacts, Shape, Size,
+    Surface, Tick,
 };
 use crate::bedrock::packets::Aim;
 use crate::model::{Carrier, FrameId, Moment, RuntimeId, Span, Timestamp, printable};
@@ -69,7 +70,8 @@ struct Session {
     server_leg_ns: i64,
     client_fit: ClientFit,
     lag_ns: i64,
-    fit_padding: f64,
+    surface: Option<(Builtin, f64)>,
+    fit_client_padding: f64,
     fit_place_when_unloaded: bool,
 }
 
@@ -259,7 +261,8 @@ pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame
             server_leg_ns: facts.server_leg.0,
             client_fit: calibration.fit,
             lag_ns: calibration.lag.0,
-            fit_padding: calibration.padding,
+            surface: calibration.surface.map(|surface| (surface.tracker, surface.padding)),
+            fit_client_padding: calibration.client_padding,
             fit_place_when_unloaded: calibration.place_when_unloaded,
         },
     };
@@ -321,7 +324,8 @@ fn read_header(text: &str) -> Result<(Header, Provenance), FightFileError> {
         calibration: Calibration {
             fit: session.client_fit,
             lag: Span(session.lag_ns),
-            padding: session.fit_padding,
+            surface: session.surface.map(|(tracker, padding)| Surface { tracker, padding }),
+            client_padding: session.fit_client_padding,
             place_when_unloaded: session.fit_place_when_unloaded,
         },
         session_start: Timestamp(start.ok_or(FightFileError::Inconsistent("has no valid start time"))?),

@@ -8,10 +8,10 @@ pub mod file;
 mod gaps;
 mod history;
 mod probes;
+mod session;
 mod terrain;
 
 pub use builder::Timeline;
-pub use fight::{
-    Attack, Calibration, Change, ClientFit, Event, Fight, Gap, GapKind, Move, SessionFacts, Shape, Size, Tick,
-};
+pub use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Shape, Size, Tick};
 pub use history::PROMPT_PROBE;
+pub use session::{Builtin, Calibration, ClientFit, SessionFacts, Surface};

@@ -3,19 +3,11 @@
 pub mod external;
 mod lerp;
 
+pub use crate::timeline::Builtin;
 pub use lerp::Lerp;
 
-use crate::model::named_enum;
 use crate::timeline::{Change, Move, Shape};
 use glam::DVec3;
-
-named_enum! {
-    /// The client trackers that every audit replays.
-    Builtin {
-        Snap = "snap",
-        Lerp = "lerp",
-    }
-}
 
 /// An actor as one party knows it. Fed received events it is the client's view, fed confirmed ones the server's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
