@@ -15,7 +15,21 @@ use std::sync::Arc;
 
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
-const SCRIPTS: [&str; 1] = [include_str!("report.js")];
+const SCRIPTS: [&str; 13] = [
+    include_str!("dom.js"),
+    include_str!("format.js"),
+    include_str!("geometry.js"),
+    include_str!("marks.js"),
+    include_str!("data.js"),
+    include_str!("widgets.js"),
+    include_str!("summary.js"),
+    include_str!("reports.js"),
+    include_str!("chart.js"),
+    include_str!("scene.js"),
+    include_str!("fouls.js"),
+    include_str!("fights.js"),
+    include_str!("main.js"),
+];
 
 pub struct Html<W: Write> {
     out: BufWriter<W>,
