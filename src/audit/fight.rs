@@ -24,6 +24,9 @@ const CONCEIVABLE: f64 = 9.0;
 /// How much later than the plain estimate a client may be when its clicks have not shown its lag: a slow frame.
 const UNFITTED_DOUBT: Span = Span::millis(17);
 
+/// The least difference in position that a table shows.
+const VISIBLE: f64 = 5e-4;
+
 /// Returns a record for each attack, and when the client had each event.
 pub fn audit_fight(
     fight: &Fight,
@@ -134,7 +137,9 @@ fn measure(
         received_size: sizes[0],
         speed: server.view.lerp.current.distance(server.view.lerp.previous),
         ray: shooter.ray,
-        estimated: client[1].view != client[2].view,
+        estimated: Builtin::ALL
+            .iter()
+            .any(|&tracker| client[1].view.feet(tracker).distance(client[2].view.feet(tracker)) > VISIBLE),
         models,
         replays: builtin.chain(outside.map(|feet| shooter.replay(feet, sizes))).collect(),
     }

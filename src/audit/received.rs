@@ -15,9 +15,9 @@ const MISFIT: f64 = 9.0;
 const BEAM_WIDTH: usize = 48;
 /// How many events beyond the plain estimate, each way, a step may hold. Resends deliver several at once.
 const MOST_CHOICES: usize = 8;
-/// Steps that a search goes back. By then a lerp keeps under a thousandth of a wrong step.
-const LERP_MEMORY: usize = 22;
-const SNAP_MEMORY: usize = 2;
+/// Steps that a search goes back: a few, which nearly always do, and then until a lerp has forgotten a wrong one.
+const LERP_DEPTHS: &[usize] = &[6, 22];
+const SNAP_DEPTHS: &[usize] = &[2];
 
 /// When the client had an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,26 +91,34 @@ impl Client<'_> {
     pub fn held_counts(&self, lag: Span, surface: Option<Surface>) -> Vec<usize> {
         let plain: Vec<usize> = self.schedule.held_counts(lag, 0.0).collect();
         let Some(surface) = surface.filter(|_| !self.schedule.is_exact()) else { return plain };
-        let memory = if surface.tracker == Builtin::Lerp { LERP_MEMORY } else { SNAP_MEMORY };
+        let depths = if surface.tracker == Builtin::Lerp { LERP_DEPTHS } else { SNAP_DEPTHS };
         let (slots, mut counts) = (&self.schedule.slots, plain.clone());
-        // The state before slot `settled`, which no search goes back past any more.
-        let (mut anchor, mut settled, mut state) = (State::default(), 0, State::default());
+        let mut state = State::default();
+        // For each depth, a slot that no search of that depth goes back past any more, and the state before it.
+        let mut anchors = [(0, State::default()); LERP_DEPTHS.len()];
         for (index, slot) in slots.iter().enumerate() {
             counts[index] = counts[index].max(state.held);
             self.advance(&mut state, counts[index], slot.step);
-            if self.misfits(slot.step, &state, surface) {
-                while settled + memory < index {
-                    self.advance(&mut anchor, counts[settled], slots[settled].step);
-                    settled += 1;
+            for (level, depth) in depths.iter().enumerate() {
+                if !self.misfits(slot.step, &state, surface) {
+                    break;
                 }
+                let (first, anchor) = &mut anchors[level];
+                while *first + depth < index {
+                    self.advance(anchor, counts[*first], slots[*first].step);
+                    *first += 1;
+                }
+                let (first, anchor) = anchors[level];
                 state = self.search(
                     anchor,
-                    settled,
-                    &plain[settled..=index],
+                    first,
+                    &plain[first..=index],
                     lag.as_millis(),
                     surface,
-                    &mut counts[settled..=index],
+                    &mut counts[first..=index],
                 );
+                // A deeper search may have rewritten what a shallower anchor stood on.
+                anchors[..level].fill((first, anchor));
             }
         }
         counts

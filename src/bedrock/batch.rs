@@ -2,7 +2,7 @@
 
 use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{Malformed, Reader};
-use flate2::{Decompress, FlushDecompress, Status};
+use libdeflater::{DecompressionError, Decompressor};
 
 const DEFLATE: u8 = 0x00;
 const SNAPPY: u8 = 0x01;
@@ -41,13 +41,14 @@ impl<'a> Iterator for Packets<'a> {
 
 /// Buffers and inflate state, shared by all the sessions of a thread.
 pub struct Unpacker {
-    inflater: Decompress,
+    inflater: Decompressor,
+    input: Vec<u8>,
     buffer: Vec<u8>,
 }
 
 impl Default for Unpacker {
     fn default() -> Unpacker {
-        Unpacker { inflater: Decompress::new(false), buffer: vec![0; 1 << 16] }
+        Unpacker { inflater: Decompressor::new(), input: Vec::new(), buffer: vec![0; 1 << 16] }
     }
 }
 
@@ -77,17 +78,19 @@ impl Unpacker {
     }
 
     fn inflate(&mut self, data: &[u8]) -> Result<&[u8], BatchError> {
-        self.inflater.reset(false);
+        // Some servers flush without a final block, which libdeflate insists on. After a final one this is not read.
+        const EMPTY_FINAL_BLOCK: [u8; 5] = [0x01, 0x00, 0x00, 0xff, 0xff];
+        data.clone_into(&mut self.input);
+        self.input.extend(EMPTY_FINAL_BLOCK);
         loop {
-            let (read, written) = (self.inflater.total_in() as usize, self.inflater.total_out() as usize);
-            let status = self.inflater.decompress(&data[read..], &mut self.buffer[written..], FlushDecompress::Finish);
-            let written = self.inflater.total_out() as usize;
-            BATCH_SIZE.check(written).map_err(BatchError::Limit)?;
-            // Some servers flush without a final block, so running out of input is an end too.
-            if status.map_err(|_| BatchError::Corrupt)? == Status::StreamEnd || written < self.buffer.len() {
-                return Ok(&self.buffer[..written]);
+            match self.inflater.deflate_decompress(&self.input, &mut self.buffer) {
+                Ok(written) => return Ok(&self.buffer[..written]),
+                Err(DecompressionError::BadData) => return Err(BatchError::Corrupt),
+                Err(DecompressionError::InsufficientSpace) => {
+                    BATCH_SIZE.check(self.buffer.len() + 1).map_err(BatchError::Limit)?;
+                    self.buffer = vec![0; (self.buffer.len() * 4).min(BATCH_SIZE.most)];
+                }
             }
-            self.buffer.resize((written * 2).min(BATCH_SIZE.most + 1), 0);
         }
     }
 

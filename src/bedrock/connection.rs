@@ -157,19 +157,16 @@ impl Connection {
         Ok(())
     }
 
-    /// Takes one record of a proxy log, in which the client is the first side. `None` is a corrupt record.
+    /// Takes one record of a proxy log, in which the client is the first side.
     pub fn logged_packet(
         &mut self,
         side: Side,
-        packet: Option<&[u8]>,
+        packet: &[u8],
         at: Moment,
         out: &mut impl Listener,
     ) -> Result<(), Refusal> {
         self.batches += 1;
-        let Some(packet) = packet else {
-            self.corrupt(side, DamageKind::CorruptBatch, at, out);
-            return Ok(());
-        };
+
         if side == Side::Second {
             out.server_batch(None, at);
         }

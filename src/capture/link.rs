@@ -3,14 +3,27 @@
 use super::Frame;
 use crate::model::{Span, Timestamp};
 use etherparse::defrag::{IpDefragPayloadVec, IpDefragPool};
-use etherparse::{EtherType, IpNumber, LaxNetSlice, LaxSlicedPacket, SlicedPacket, UdpHeaderSlice};
+use etherparse::{EtherType, IpNumber, LaxIpSlice, SingleVlanSlice, SlicedPacket, UdpHeaderSlice};
 use pcap_parser::Linktype;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+/// An address and port in a form that is quick to compare and hash. IPv4 is mapped into IPv6.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Endpoint {
+    ip: u128,
+    port: u16,
+}
+
+impl From<Endpoint> for SocketAddr {
+    fn from(Endpoint { ip, port }: Endpoint) -> SocketAddr {
+        SocketAddr::new(Ipv6Addr::from_bits(ip).to_canonical(), port)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Datagram<'a> {
-    pub source: SocketAddr,
-    pub destination: SocketAddr,
+    pub source: Endpoint,
+    pub destination: Endpoint,
     pub payload: &'a [u8],
     /// The frame's captured length, if the snapshot length cut the payload.
     pub cut_at: Option<usize>,
@@ -40,45 +53,41 @@ pub struct LinkDecoder {
 impl LinkDecoder {
     #[inline]
     pub fn unpack<'a>(&'a mut self, frame: &Frame<'a>, now: Timestamp) -> Unpacked<'a> {
-        match network_layer(frame.link, frame.bytes) {
-            Ok(layer) => layer
-                .and_then(|(kind, bytes)| self.udp(kind, bytes, frame.bytes.len(), now))
-                .map_or(Unpacked::Other, Unpacked::Udp),
+        match ip_packet(frame.link, frame.bytes) {
+            Ok(ip) => ip.and_then(|ip| self.udp(ip, frame.bytes.len(), now)).map_or(Unpacked::Other, Unpacked::Udp),
             Err(link) => Unpacked::UnsupportedLink(link),
         }
     }
 
     #[inline]
-    fn udp<'a>(
-        &'a mut self,
-        kind: EtherType,
-        bytes: &'a [u8],
-        captured: usize,
-        now: Timestamp,
-    ) -> Option<Datagram<'a>> {
+    fn udp<'a>(&'a mut self, bytes: &'a [u8], captured: usize, now: Timestamp) -> Option<Datagram<'a>> {
         // Lax, because strict slicing rejects cut frames and the zero lengths that offload leaves.
-        let packet = LaxSlicedPacket::from_ether_type(kind, bytes);
-        let (source, destination, ip): (IpAddr, IpAddr, _) = match packet.net.as_ref()? {
-            LaxNetSlice::Ipv4(v4) => (v4.header().source().into(), v4.header().destination().into(), v4.payload()),
-            LaxNetSlice::Ipv6(v6) => (v6.header().source().into(), v6.header().destination().into(), v6.payload()),
-            LaxNetSlice::Arp(_) => return None,
+        let sliced = LaxIpSlice::from_slice(bytes);
+        let mapped = |v4: Ipv4Addr| v4.to_ipv6_mapped().to_bits();
+        let (source, destination, ip) = match &sliced.as_ref().ok()?.0 {
+            LaxIpSlice::Ipv4(v4) => {
+                (mapped(v4.header().source_addr()), mapped(v4.header().destination_addr()), v4.payload())
+            }
+            LaxIpSlice::Ipv6(v6) => {
+                (v6.header().source_addr().to_bits(), v6.header().destination_addr().to_bits(), v6.payload())
+            }
         };
         if ip.ip_number != IpNumber::UDP {
             return None;
         }
-        let segment = if ip.fragmented { self.reassemble(kind, bytes, now)? } else { ip.payload };
+        let segment = if ip.fragmented { self.reassemble(bytes, now)? } else { ip.payload };
         let header = UdpHeaderSlice::from_slice(segment).ok()?;
         let length = usize::from(header.length());
         let payload = segment.get(8..length).unwrap_or(&segment[8..]);
         Some(Datagram {
-            source: SocketAddr::new(source, header.source_port()),
-            destination: SocketAddr::new(destination, header.destination_port()),
+            source: Endpoint { ip: source, port: header.source_port() },
+            destination: Endpoint { ip: destination, port: header.destination_port() },
             payload,
             cut_at: (ip.incomplete && length > segment.len()).then_some(captured),
         })
     }
 
-    fn reassemble(&mut self, kind: EtherType, bytes: &[u8], now: Timestamp) -> Option<&[u8]> {
+    fn reassemble(&mut self, bytes: &[u8], now: Timestamp) -> Option<&[u8]> {
         if let Some(used) = self.reassembled.take() {
             self.pool.return_buf(used);
         }
@@ -90,7 +99,7 @@ impl LinkDecoder {
             self.swept = now;
         }
         self.loose += 1;
-        let packet = SlicedPacket::from_ether_type(kind, bytes).ok()?;
+        let packet = SlicedPacket::from_ip(bytes).ok()?;
         let whole = self.pool.process_sliced_packet(&packet, now, ()).ok()??;
         // A whole datagram takes at least two fragments out of the pool.
         self.loose = self.loose.saturating_sub(2);
@@ -98,26 +107,29 @@ impl LinkDecoder {
     }
 }
 
-/// Strips the link header. `Ok(None)` is a frame too short to have one.
+/// Strips the link header and any VLAN tags. `Ok(None)` is a frame that holds no IP.
 #[inline]
-fn network_layer(link: Linktype, bytes: &[u8]) -> Result<Option<(EtherType, &[u8])>, Linktype> {
+fn ip_packet(link: Linktype, bytes: &[u8]) -> Result<Option<&[u8]>, Linktype> {
     const RAW_ON_BSD: Linktype = Linktype(12);
     const RAW_ON_OPENBSD: Linktype = Linktype(14);
     let typed = |at: usize, header: usize| {
-        let kind = u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?);
-        Some((EtherType(kind), bytes.get(header..)?))
-    };
-    // The loopback header's family has no fixed byte order or value, but the IP version says the same.
-    let bare = |header: usize| {
-        let ip = bytes.get(header..)?;
-        Some((if ip.first()? >> 4 == 6 { EtherType::IPV6 } else { EtherType::IPV4 }, ip))
+        let (mut kind, mut rest) =
+            (EtherType(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?)), bytes.get(header..)?);
+        while let EtherType::VLAN_TAGGED_FRAME | EtherType::PROVIDER_BRIDGING | EtherType::VLAN_DOUBLE_TAGGED_FRAME =
+            kind
+        {
+            let tag = SingleVlanSlice::from_slice(rest).ok()?;
+            (kind, rest) = (tag.ether_type(), tag.payload_slice());
+        }
+        matches!(kind, EtherType::IPV4 | EtherType::IPV6).then_some(rest)
     };
     Ok(match link {
         Linktype::ETHERNET => typed(12, 14),
         Linktype::LINUX_SLL => typed(14, 16),
         Linktype::LINUX_SLL2 => typed(0, 20),
-        Linktype::NULL | Linktype::LOOP => bare(4),
-        Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | RAW_ON_BSD | RAW_ON_OPENBSD => bare(0),
+        // The loopback header's family has no fixed byte order or value, but the IP version says the same.
+        Linktype::NULL | Linktype::LOOP => bytes.get(4..),
+        Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | RAW_ON_BSD | RAW_ON_OPENBSD => Some(bytes),
         other => return Err(other),
     })
 }

@@ -8,7 +8,7 @@ mod s2;
 mod window;
 
 pub use container::{Format, Stream, open};
-pub use link::{Datagram, LinkDecoder, Unpacked};
+pub use link::{Datagram, Endpoint, LinkDecoder, Unpacked};
 pub use pcap::{Frame, PcapReader, Record};
 pub use proxy_log::{ProxyLogReader, ProxyPacket};
 

@@ -10,8 +10,8 @@ use std::io::{self, Read};
 pub struct ProxyPacket<'a> {
     pub time: Timestamp,
     pub to_server: bool,
-    /// The packet's header and body, or `None` if its record does not decompress.
-    pub bytes: Option<&'a [u8]>,
+    /// The packet's header and body, or nothing if its record does not decompress.
+    pub bytes: &'a [u8],
 }
 
 pub struct ProxyLogReader {
@@ -64,8 +64,8 @@ impl ProxyLogReader {
         let record = self.window.take(length.saturating_add(RECORD_END.len()))?;
         let payload = record.strip_suffix(&RECORD_END).ok_or(CaptureError::Corrupt)?;
         let bytes = match &mut self.unpacked {
-            Some(unpacked) => s2::decompress(payload, unpacked).ok().map(|()| unpacked.as_slice()),
-            None => Some(payload),
+            Some(unpacked) => s2::decompress(payload, unpacked).map_or(&[][..], |()| unpacked),
+            None => payload,
         };
         Ok(Some(ProxyPacket { time, to_server, bytes }))
     }

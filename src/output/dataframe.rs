@@ -11,11 +11,11 @@ use polars::prelude::{
     TimeUnit, TimeZone, UInt64Chunked,
 };
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-/// Rows in a Parquet row group: enough to compress well, and about 12 MB while they wait.
-const BATCH_ROWS: usize = 16_384;
+/// Rows in a Parquet row group: enough to compress well, and about 8 MB while they wait.
+const BATCH_ROWS: usize = 8192;
 
 enum Writer<W: Write> {
     Csv(CsvBatches<W>),
@@ -44,16 +44,18 @@ pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Table<W>> {
     let empty = frame(&columns, &[], true).map_err(io_error)?;
     let writer = CsvWriter::new(out)
         .with_datetime_format(Some("%Y-%m-%dT%H:%M:%S%.6fZ".into()))
-        .with_float_scientific(Some(false));
+        .with_float_scientific(Some(false))
+        .n_threads(1);
     let writer = Writer::Csv(writer.batched(empty.schema()).map_err(io_error)?);
     Ok(Table { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
-pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Table<W>> {
+pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Table<BufWriter<W>>> {
     let columns = columns(context);
     let empty = frame(&columns, &[], false).map_err(io_error)?;
     let settings = KeyValueMetadata::from_static(vec![("hitaudit.settings".to_owned(), context.settings.to_profile())]);
-    let writer = ParquetWriter::new(out)
+    // polars writes its metadata a few bytes at a time, and flushes after the footer.
+    let writer = ParquetWriter::new(BufWriter::with_capacity(1 << 16, out))
         .with_compression(ParquetCompression::Snappy)
         .with_statistics(StatisticsOptions::empty())
         .with_key_value_metadata(Some(settings))

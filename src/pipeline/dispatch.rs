@@ -3,11 +3,14 @@
 use super::{FileReport, InputName};
 use crate::model::{Carrier, FrameId, Moment, Side};
 use crate::timeline::file::Provenance;
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, Sender};
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::sync::Arc;
 
-const PARCEL_SIZE: usize = 128 << 10;
+/// Shared among the workers. A large parcel holds many datagrams of each session, which its worker then takes together.
+const PARCELS_SIZE: usize = 512 << 10;
+const SMALLEST_PARCEL: usize = 64 << 10;
 
 /// Names a session between the reader and its worker. Unlike a session's number, it is never read from a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,19 +30,8 @@ pub struct SavedFight {
 
 pub enum Work {
     Open(SessionId, Box<Opening>),
-    /// A datagram or a logged packet, which is the parcel's next `length` bytes.
-    Bytes {
-        session: SessionId,
-        side: Side,
-        at: Moment,
-        length: u32,
-    },
-    /// A logged packet that cannot be decompressed.
-    Corrupt {
-        session: SessionId,
-        side: Side,
-        at: Moment,
-    },
+    /// The parcel's next so many pieces of traffic, which no other work comes between.
+    Traffic(usize),
     Cut {
         session: SessionId,
         captured: usize,
@@ -51,11 +43,31 @@ pub enum Work {
     Secrets(Arc<str>),
 }
 
+/// A datagram or a logged packet.
+pub struct Traffic {
+    pub session: SessionId,
+    pub side: Side,
+    pub at: Moment,
+    /// Its place in the parcel's bytes. Empty for a logged packet that cannot be decompressed.
+    pub bytes: Range<u32>,
+}
+
 #[derive(Default)]
 pub struct Parcel {
     pub work: Vec<Work>,
+    pub traffic: Vec<Traffic>,
     pub bytes: Vec<u8>,
     weight: usize,
+}
+
+impl Parcel {
+    #[must_use]
+    pub fn emptied(mut self) -> Parcel {
+        self.work.clear();
+        self.traffic.clear();
+        self.bytes.clear();
+        Parcel { weight: 0, ..self }
+    }
 }
 
 /// Tells the caller where its next reports come from.
@@ -69,13 +81,18 @@ pub struct Stopped;
 
 pub struct Dispatcher {
     lanes: Vec<(Parcel, Sender<Parcel>)>,
+    parcel_size: usize,
+    /// Parcels come back, so that their memory is not mapped anew each time.
+    emptied: Receiver<Parcel>,
     tickets: Sender<Ticket>,
     sessions: u32,
 }
 
 impl Dispatcher {
-    pub fn new(workers: Vec<Sender<Parcel>>, tickets: Sender<Ticket>) -> Dispatcher {
+    pub fn new(workers: Vec<Sender<Parcel>>, emptied: Receiver<Parcel>, tickets: Sender<Ticket>) -> Dispatcher {
         Dispatcher {
+            parcel_size: (PARCELS_SIZE / workers.len()).max(SMALLEST_PARCEL),
+            emptied,
             lanes: workers.into_iter().map(|worker| (Parcel::default(), worker)).collect(),
             tickets,
             sessions: 0,
@@ -96,34 +113,47 @@ impl Dispatcher {
     pub fn send_bytes(&mut self, session: SessionId, side: Side, at: Moment, bytes: &[u8]) -> Result<(), Stopped> {
         let worker = self.worker_of(session);
         let parcel = &mut self.lanes[worker].0;
-        if parcel.bytes.capacity() == 0 {
-            parcel.bytes.reserve(PARCEL_SIZE + 2048);
-        }
+        let start = parcel.bytes.len() as u32;
         parcel.bytes.extend_from_slice(bytes);
-        self.push(worker, Work::Bytes { session, side, at, length: bytes.len() as u32 }, bytes.len())
+        parcel.traffic.push(Traffic { session, side, at, bytes: start..parcel.bytes.len() as u32 });
+        match parcel.work.last_mut() {
+            Some(Work::Traffic(count)) => *count += 1,
+            _ => parcel.work.push(Work::Traffic(1)),
+        }
+        self.weigh(worker, bytes.len() + size_of::<Traffic>())
     }
 
     pub fn send(&mut self, session: SessionId, work: Work) -> Result<(), Stopped> {
-        let weight = if let Work::SavedFight(_, saved) = &work { saved.text.len() } else { 0 };
-        self.push(self.worker_of(session), work, weight)
+        self.push(self.worker_of(session), work)
     }
 
     pub fn broadcast(&mut self, work: impl Fn() -> Work) -> Result<(), Stopped> {
-        (0..self.lanes.len()).try_for_each(|worker| self.push(worker, work(), 0))
+        (0..self.lanes.len()).try_for_each(|worker| self.push(worker, work()))
+    }
+
+    fn push(&mut self, worker: usize, work: Work) -> Result<(), Stopped> {
+        let load = match &work {
+            Work::SavedFight(_, saved) => saved.text.len(),
+            Work::Secrets(text) => text.len(),
+            _ => 0,
+        };
+        self.lanes[worker].0.work.push(work);
+        self.weigh(worker, load + size_of::<Work>())
     }
 
     #[inline]
-    fn push(&mut self, worker: usize, work: Work, weight: usize) -> Result<(), Stopped> {
+    fn weigh(&mut self, worker: usize, added: usize) -> Result<(), Stopped> {
         let parcel = &mut self.lanes[worker].0;
-        parcel.work.push(work);
-        parcel.weight += weight + size_of::<Work>();
-        if parcel.weight >= PARCEL_SIZE { self.flush(worker) } else { Ok(()) }
+        parcel.weight += added;
+        if parcel.weight >= self.parcel_size { self.flush(worker) } else { Ok(()) }
     }
 
     fn flush(&mut self, worker: usize) -> Result<(), Stopped> {
         let (parcel, sender) = &mut self.lanes[worker];
-        let next = Parcel { work: Vec::with_capacity(parcel.work.len()), ..Parcel::default() };
-        if parcel.work.is_empty() { Ok(()) } else { sender.send(std::mem::replace(parcel, next)).map_err(|_| Stopped) }
+        if parcel.work.is_empty() {
+            return Ok(());
+        }
+        sender.send(std::mem::replace(parcel, self.emptied.try_recv().unwrap_or_default())).map_err(|_| Stopped)
     }
 
     /// Tickets go out only once the work has, or the caller could wait for a worker that waits for the reader.

@@ -29,7 +29,7 @@ use std::thread;
 use worker::{Output, Worker};
 
 /// Enough slack that a worker which is auditing does not hold up the reader, and so the other workers.
-const PARCELS_AHEAD: usize = 16;
+const PARCELS_AHEAD: usize = 12;
 const REPORTS_AHEAD: usize = 32;
 
 /// How an input is called in reports.
@@ -116,17 +116,23 @@ pub fn run<E: From<PipelineError>>(
     options: &Options,
     mut consume: impl FnMut(Report) -> Result<(), E>,
 ) -> Result<(), E> {
-    let spawn = |work: Box<dyn FnOnce() + Send>| thread::Builder::new().spawn(work).map_err(PipelineError::Thread);
+    let spawn = |name: &str, work: Box<dyn FnOnce() + Send>| {
+        thread::Builder::new().name(name.into()).spawn(work).map_err(PipelineError::Thread)
+    };
     let (mut threads, mut parcels, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+    let (returns, emptied) = unbounded();
     for _ in 0..options.jobs.get() {
         let ((parcel_sender, work), (output_sender, output)) = (bounded(PARCELS_AHEAD), bounded(REPORTS_AHEAD));
-        let options = options.clone();
-        threads.push(spawn(Box::new(move || Worker::new(options, output_sender).run(&work)))?);
+        let (options, returns) = (options.clone(), returns.clone());
+        threads.push(spawn("worker", Box::new(move || Worker::new(options, output_sender).run(&work, &returns)))?);
         parcels.push(parcel_sender);
         outputs.push(output);
     }
     let (ticket_sender, tickets) = unbounded();
-    threads.push(spawn(Box::new(move || reader::read_all(inputs, Dispatcher::new(parcels, ticket_sender))))?);
+    threads.push(spawn(
+        "reader",
+        Box::new(move || reader::read_all(inputs, Dispatcher::new(parcels, emptied, ticket_sender))),
+    )?);
 
     let mut fights_before = 0;
     for ticket in tickets {

@@ -135,10 +135,7 @@ impl Reader {
             report.frames += 1;
             let (side, at) =
                 (if packet.to_server { Side::First } else { Side::Second }, Moment::new(self.frame, packet.time));
-            match packet.bytes {
-                Some(bytes) => self.out.send_bytes(session, side, at, bytes)?,
-                None => self.out.send(session, Work::Corrupt { session, side, at })?,
-            }
+            self.out.send_bytes(session, side, at, packet.bytes)?;
         };
         self.out.close(&[session])?;
         Ok(outcome?)

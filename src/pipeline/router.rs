@@ -3,11 +3,10 @@
 use super::FileReport;
 use super::dispatch::{Dispatcher, Opening, SessionId, Stopped, Work};
 use super::flow::{Greeting, Sign, Watch};
-use crate::capture::Datagram;
+use crate::capture::{Datagram, Endpoint};
 use crate::model::limits::LIVE_SESSIONS;
 use crate::model::{FrameId, Moment, Side, Span, Timestamp};
 use rustc_hash::FxHashMap;
-use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 /// Both transports send keep-alives every few seconds, and RakNet peers give up after ten without one.
@@ -17,8 +16,6 @@ const GRACE: Span = Span::seconds(1);
 /// Interfaces may be merged a little out of order. A longer step back is another recording appended to this one.
 const LONGEST_STEP_BACK: Span = Span::seconds(5);
 const SWEEP_EVERY: Span = Span::seconds(1);
-
-type Endpoint = (u128, u16);
 
 struct Flow {
     /// `None` for a flow whose datagrams are to be ignored: it has ended, or mirrors another.
@@ -36,15 +33,6 @@ pub struct Router {
     greetings: FxHashMap<(Endpoint, Greeting), (Endpoint, Timestamp)>,
     pub now: Timestamp,
     swept: Timestamp,
-}
-
-#[inline]
-fn endpoint(address: SocketAddr) -> Endpoint {
-    let ip = match address.ip() {
-        IpAddr::V4(ip) => ip.to_ipv6_mapped(),
-        IpAddr::V6(ip) => ip,
-    };
-    (ip.to_bits(), address.port())
 }
 
 impl Router {
@@ -86,7 +74,7 @@ impl Router {
         file: (FrameId, &mut FileReport),
         out: &mut Dispatcher,
     ) -> Result<(), Stopped> {
-        let (source, destination) = (endpoint(datagram.source), endpoint(datagram.destination));
+        let (source, destination) = (datagram.source, datagram.destination);
         let key = if source <= destination { [source, destination] } else { [destination, source] };
         if let Some(flow) = self.flows.get_mut(&key) {
             let sign = if datagram.cut_at.is_none() { flow.watch.observe(datagram.payload) } else { None };
@@ -114,7 +102,7 @@ impl Router {
         let carrier = watch.carrier;
         self.flows.insert(key, Flow { session, first_sender: source, watch, last_seen: self.now, ends: None });
         let Some(session) = session else { return Ok(()) };
-        let endpoints = Some([datagram.source, datagram.destination]);
+        let endpoints = Some([source.into(), destination.into()]);
         let opening = Opening { carrier, endpoints, file: (frame_zero, Arc::clone(&report.name)) };
         out.send(session, Work::Open(session, Box::new(opening)))?;
         out.send_bytes(session, Side::First, at, datagram.payload)

@@ -76,19 +76,17 @@ impl Session {
         (transport, Game { connection, timeline, refusal, keyring, tools })
     }
 
-    /// Takes a datagram or a logged packet. `None` is a logged packet that is corrupt.
+    /// Takes a datagram or a logged packet.
     #[inline]
-    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: Option<&[u8]>, keyring: &Keyring, tools: &mut Tools) {
+    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: &[u8], keyring: &Keyring, tools: &mut Tools) {
         // Later stages rely on time never running backwards.
         let (_, last) = self.span.get_or_insert((at.time, at.time));
         at.time = at.time.max(*last);
         *last = at.time;
         let (transport, mut game) = self.parts(keyring, tools);
         let outcome = match transport {
-            Transport::RakNet(raknet) => raknet.datagram(side, at, bytes.unwrap_or_default(), &mut game),
-            Transport::NetherNet(nethernet) => {
-                nethernet.datagram(side, at, bytes.unwrap_or_default(), keyring, &mut game)
-            }
+            Transport::RakNet(raknet) => raknet.datagram(side, at, bytes, &mut game),
+            Transport::NetherNet(nethernet) => nethernet.datagram(side, at, bytes, keyring, &mut game),
             Transport::ProxyLog => game.connection.logged_packet(side, bytes, at, game.timeline),
             Transport::Stopped(_) => Ok(()),
         };

@@ -1,12 +1,12 @@
 //! A worker thread: follows its share of the sessions, and audits each when it ends.
 
-use super::dispatch::{Parcel, SavedFight, SessionId, Work};
+use super::dispatch::{Parcel, SavedFight, SessionId, Traffic, Work};
 use super::session::Session;
 use super::spool::{Spool, Spooled};
 use super::{Depth, Encryption, FightReport, FileReport, Files, Options, PipelineError, Report, SessionReport};
 use crate::audit::{SessionAudit, Survey, Tally, audit_fight};
 use crate::bedrock::Tools;
-use crate::model::{FrameId, Moment, Side, Timestamp};
+use crate::model::{FrameId, Timestamp};
 use crate::timeline::file::{self, Provenance};
 use crate::timeline::{Calibration, Fight, SessionFacts};
 use crate::tracker::Builtin;
@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 /// Memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 8 << 20;
+const CACHE_LINE: usize = 64;
 
 pub enum Output {
     Report(Report),
@@ -83,8 +84,12 @@ impl Worker {
         }
     }
 
-    pub fn run(mut self, parcels: &Receiver<Parcel>) {
-        let outcome = parcels.iter().try_for_each(|parcel| self.unpack(parcel));
+    pub fn run(mut self, parcels: &Receiver<Parcel>, returns: &Sender<Parcel>) {
+        let outcome = parcels.iter().try_for_each(|mut parcel| {
+            self.unpack(&mut parcel)?;
+            returns.send(parcel.emptied()).ok();
+            Ok(())
+        });
         let outcome = outcome.and_then(|()| Ok(self.externals.iter_mut().try_for_each(ExternalTracker::finish)?));
         self.externals.clear();
         if let Err(Stop::Failed(error)) = outcome {
@@ -96,14 +101,13 @@ impl Worker {
         self.out.send(output).map_err(|_| Stop::Unheard)
     }
 
-    fn unpack(&mut self, parcel: Parcel) -> Result<(), Stop> {
-        let mut bytes = parcel.bytes.as_slice();
-        for work in parcel.work {
+    fn unpack(&mut self, parcel: &mut Parcel) -> Result<(), Stop> {
+        // Another core wrote these bytes. One read in order fetches them far faster than the sessions' scattered ones.
+        std::hint::black_box(parcel.bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
+        let mut traffic = parcel.traffic.as_slice();
+        for work in parcel.work.drain(..) {
             match work {
-                Work::Bytes { session, side, at, length } => {
-                    self.receive(session, side, at, bytes.split_off(..length as usize))?
-                }
-                Work::Corrupt { session, side, at } => self.receive(session, side, at, None)?,
+                Work::Traffic(count) => self.receive(traffic.split_off(..count).unwrap_or_default(), &parcel.bytes)?,
                 Work::Open(id, opening) => {
                     let session = Session::new(*opening, self.options.protocol);
                     self.live.insert(id, Box::new(Live { session, fights: Vec::new() }));
@@ -123,13 +127,21 @@ impl Worker {
         Ok(())
     }
 
-    #[inline]
-    fn receive(&mut self, id: SessionId, side: Side, at: Moment, bytes: Option<&[u8]>) -> Result<(), Stop> {
-        let Some(live) = self.live.get_mut(&id) else { return Ok(()) };
-        live.session.receive(side, at, bytes, &self.options.keyring, &mut self.tools);
-        while let Some(fight) = live.session.timeline.take_fight() {
-            if self.options.depth != Depth::Inspect {
-                live.fights.push(self.spool.store(fight).map_err(PipelineError::Spool)?);
+    /// Takes each session's traffic in one go. Hundreds of sessions in turn would find none of their state in the cache.
+    fn receive(&mut self, traffic: &[Traffic], bytes: &[u8]) -> Result<(), Stop> {
+        let mut order: Vec<u64> =
+            (0..).zip(traffic).map(|(index, piece)| u64::from(piece.session.0) << 32 | index).collect();
+        order.sort_unstable();
+        for run in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let Some(live) = self.live.get_mut(&SessionId((run[0] >> 32) as u32)) else { continue };
+            for Traffic { side, at, bytes: range, .. } in run.iter().map(|&key| &traffic[key as u32 as usize]) {
+                let bytes = &bytes[range.start as usize..range.end as usize];
+                live.session.receive(*side, *at, bytes, &self.options.keyring, &mut self.tools);
+            }
+            while let Some(fight) = live.session.timeline.take_fight() {
+                if self.options.depth != Depth::Inspect {
+                    live.fights.push(self.spool.store(fight).map_err(PipelineError::Spool)?);
+                }
             }
         }
         Ok(())

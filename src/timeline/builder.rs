@@ -2,7 +2,7 @@
 
 use super::actors::Actors;
 use super::gaps::Gaps;
-use super::history::Group;
+use super::history::{Group, push_frugally};
 use super::probes::{Probe, Probes};
 use super::{Attack, Fight, GapKind, Tick};
 use crate::bedrock::packets::{Aim, ClientPacket, ServerPacket};
@@ -96,7 +96,7 @@ impl Listener for Timeline {
                     player.swings.count(at.time);
                 }
                 if guest == 0 {
-                    self.ticks.push_back(Tick { at, seen, number: tick });
+                    push_frugally(&mut self.ticks, Tick { at, seen, number: tick });
                 }
             }
             ClientPacket::Attack { target, eye, click } => {
@@ -249,7 +249,9 @@ impl Timeline {
         }
         let events = self.actors.forget_before(|actor| starts.get(&actor).copied().unwrap_or(now) - LEAD_IN);
         let horizon = starts.values().copied().min().unwrap_or(now) - LEAD_IN;
-        self.ticks.drain(..self.first_tick(horizon));
+        while self.ticks.get(1).is_some_and(|second| second.at.time < horizon) {
+            self.ticks.pop_front();
+        }
         self.gaps.forget_before(horizon);
         self.held = events + attacks + self.ticks.len();
     }

@@ -30,10 +30,19 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct History(VecDeque<Entry>);
 
+/// Grows by a quarter, where the default doubles: these queues are most of the memory that a live session takes.
+#[inline]
+pub fn push_frugally<T>(queue: &mut VecDeque<T>, item: T) {
+    if queue.len() == queue.capacity() {
+        queue.reserve_exact((queue.len() / 4).max(8));
+    }
+    queue.push_back(item);
+}
+
 impl History {
     #[inline]
     pub fn push(&mut self, change: Change, group: &Rc<Group>) {
-        self.0.push_back(Entry { change, group: Rc::clone(group) });
+        push_frugally(&mut self.0, Entry { change, group: Rc::clone(group) });
     }
 
     pub fn count(&self) -> usize {
@@ -71,7 +80,8 @@ impl History {
     }
 
     pub fn forget_before(&mut self, time: Timestamp) {
-        let old = self.count_before(time);
+        // From the front, since the old entries are about to be read anyway and the rest are not in the cache.
+        let old = self.0.iter().take_while(|entry| entry.group.sent.time < time).count();
         let kept = self.essence(old);
         self.0.drain(..old);
         kept.into_iter().rev().for_each(|entry| self.0.push_front(entry));

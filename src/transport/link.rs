@@ -12,6 +12,7 @@ use std::ops::Range;
 
 /// Bounds the size of a frame that was never seen, unless the session has shown larger ones.
 const ETHERNET_MTU: usize = 1500;
+const EXPIRE_EVERY: Span = Span::millis(250);
 /// Long enough for a message to wait out a hole and then its ACK.
 const MEMORY: Span = Span(3 * PATIENCE.0);
 
@@ -40,6 +41,7 @@ pub struct Link {
     sequencer: Sequencer,
     held_count: usize,
     held_bytes: usize,
+    expired: Timestamp,
     swept: Timestamp,
     now: Moment,
 }
@@ -50,7 +52,10 @@ impl Link {
     pub fn begin(&mut self, sender: Side, at: Moment, out: &mut impl Receiver) {
         self.now = at;
         self.sides[sender].last_heard = at.time;
-        self.expire(false, out);
+        if at.time - self.expired >= EXPIRE_EVERY {
+            self.expired = at.time;
+            self.expire(false, out);
+        }
         if at.time - self.swept > PATIENCE {
             self.swept = at.time;
             for direction in &mut self.sides.0 {
@@ -184,7 +189,6 @@ impl Link {
         }
     }
 
-    #[inline]
     fn expire(&mut self, ended: bool, out: &mut impl Receiver) {
         let now = self.now;
         let overdue = |since: Moment| ended || now.time - since.time > PATIENCE;

@@ -132,7 +132,11 @@ impl<W: Write> Html<W> {
         let models = PerModel::from_fn(|model| {
             let result = &measured.models[model];
             let replays = measured.replays.iter().map(|replay| match replay.shot {
-                Shot::Hit { deviations, .. } => short(deviations[model]).into(),
+                // The page tells a foul by the threshold, so rounding must not take one below it.
+                Shot::Hit { deviations, .. } if replay.fouls[model].likely => {
+                    ((deviations[model] * 1e4).ceil() / 1e4).into()
+                }
+                Shot::Hit { deviations, .. } => short(deviations[model]).min(self.context.settings.threshold).into(),
                 Shot::Miss => "miss".into(),
                 Shot::NoRay => Value::Null,
             });
