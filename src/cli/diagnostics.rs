@@ -84,7 +84,7 @@ impl Diagnostics {
         }
         let player = session.player.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let place = format!("{}, session {}{player}", session.files.first().1.path, session.number);
-        let has_fights = session.attacks > 0 && !matches!(session.refusal, Some(Refusal::Layout { .. }));
+        let has_fights = session.attacks > 0 && !session.refusal.as_ref().is_some_and(Refusal::voids_the_session);
         if let Some(refusal) = &session.refusal {
             self.unread.push(format!(
                 "{place}: {refusal}{}",

@@ -60,6 +60,13 @@ pub enum Refusal {
     Limit(#[from] Limit),
 }
 
+impl Refusal {
+    /// Whether it also casts doubt on what was read before it.
+    pub fn voids_the_session(&self) -> bool {
+        matches!(self, Refusal::Layout { .. } | Refusal::OneDirection)
+    }
+}
+
 /// A kind of harm that a session survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DamageKind {

@@ -18,7 +18,7 @@ pub fn game_version(protocol: u32) -> String {
 
 /// To the thousandth, with zero as `0`.
 pub fn blocks(value: f64) -> String {
-    if value == 0.0 { "0".to_owned() } else { format!("{value:.3}") }
+    if value < 0.0005 { "0".to_owned() } else { format!("{value:.3}") }
 }
 
 pub fn fight_page(page: &mut Page<impl Write>, fight: &FightReport, context: &Context) -> io::Result<()> {

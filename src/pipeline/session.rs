@@ -125,8 +125,8 @@ impl Session {
         let client = self.connection.client.unwrap_or(Side::First);
         let [client_leg, server_leg] = [client.other(), client].map(|sender| stats[sender].shortest_round_trip);
         let protocol = self.connection.protocol.map(|protocol| protocol.number);
-        let facts =
-            protocol.filter(|_| !matches!(refusal, Some(Refusal::Layout { .. }))).map(|protocol| SessionFacts {
+        let facts = protocol.filter(|_| !refusal.as_ref().is_some_and(Refusal::voids_the_session)).map(|protocol| {
+            SessionFacts {
                 number,
                 attacker: self.connection.player.clone().unwrap_or_default(),
                 protocol,
@@ -134,7 +134,8 @@ impl Session {
                 dense_probes: self.timeline.has_dense_probes(),
                 client_leg: client_leg.unwrap_or(Span::ZERO),
                 server_leg: server_leg.unwrap_or(Span::ZERO),
-            });
+            }
+        });
         let (datagrams, lost) =
             stats.0.iter().fold((0, 0), |(all, lost), path| (all + path.datagrams, lost + path.lost));
         let report = SessionReport {
