@@ -1,0 +1,30 @@
+//! The benchmark behind `docs/performance.md`. `cargo bench` runs all of it, and `cargo bench -- features` one part.
+//!
+//! It needs tshark, GNU time and a C++ compiler, and 4 GB in the temporary folder.
+
+mod features;
+mod floor;
+mod grow;
+#[allow(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/it/support/mod.rs"]
+mod support;
+mod targets;
+mod timing;
+
+use std::path::{Path, PathBuf};
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn main() {
+    let parts: [(&str, fn()); 3] = [("peer", targets::peer), ("scale", targets::scale), ("features", features::all)];
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, part) in parts.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
+        let scratch = tempfile::tempdir().unwrap();
+        std::env::set_current_dir(&scratch).unwrap();
+        println!("\n## {name}\n");
+        part();
+        std::env::set_current_dir(project("")).unwrap();
+    }
+}

@@ -1,0 +1,74 @@
+//! `--reports`: from a server's table back to its reading of the check.
+
+use crate::sandbox::{Row, Sandbox};
+use serde_json::Value;
+
+/// Every fifth foul, as a server would print it, and the attacks that those are.
+fn table(rows: &[Row], model: &str, ack: &str) -> (String, Vec<u64>) {
+    let fifths =
+        rows.iter().filter(|row| row.value(&format!("{model}_foul")).is_some_and(|number| number % 5.0 == 0.0));
+    let line = |row: &Row| {
+        let [foul, deviation, ack] =
+            [&format!("{model}_foul"), &format!("{model}_dev_h"), ack].map(|column| row.value(column).unwrap());
+        (
+            format!("foul {foul}\t{}\t{ack:.0} ms\t{}\n", (deviation * 1e3).round() / 1e3, &row["cps"]),
+            row["attack"].parse::<u64>().unwrap(),
+        )
+    };
+    let (lines, attacks): (String, _) = fifths.map(line).unzip();
+    (format!("Report\tDeviation H (blocks)\tack\tCPS\n{lines}"), attacks)
+}
+
+fn matched(sandbox: &Sandbox, input: &str, table: &str) -> Value {
+    sandbox
+        .write("table.tsv", table)
+        .run(&format!("analyze {input} --reports table.tsv -o out.json --save-profile found.toml"))
+        .exits(0);
+    sandbox.json("out.json")["reports"].take()
+}
+
+fn attacks(reports: &Value) -> Vec<u64> {
+    reports["rows"].as_array().unwrap().iter().map(|row| row["attack"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn a_table_is_matched_to_its_attacks_and_its_reading() {
+    let sandbox = Sandbox::with(&["duel-snap", "duel-lerp"]);
+    for (capture, model, profile, ack, reading) in [
+        ("duel-snap.pcap", "interp", "padding = 0.1\nboxes = \"nearest\"", "ack_ms", "since-confirmation"),
+        ("duel-lerp.pcap", "acked", "padding = 0.1\nboxes = \"nearest\"", "ack_ms", "since-confirmation"),
+        ("duel-snap.pcap", "interp", "padding = 0.05\nboxes = \"nearest\"", "ack_ms", "since-confirmation"),
+        ("duel-lerp.pcap", "acked", "padding = 0.05\nboxes = \"nearest\"", "rtt_ms", "round-trip"),
+    ] {
+        let (table, expected) =
+            table(&sandbox.write("server.toml", profile).rows(&format!("{capture} --profile server.toml")), model, ack);
+        let reports = matched(&sandbox, "duel-snap.pcap duel-lerp.pcap", &table);
+        assert!(
+            reports["model"] == model && reports["ack"] == reading && reports["numbers_agree"] == true,
+            "{reports}"
+        );
+        assert_eq!(attacks(&reports), expected);
+        assert!(sandbox.read("found.toml").contains(profile));
+        sandbox.run(&format!("analyze {capture} --profile found.toml")).exits(0).prints(&format!("model={model}"));
+    }
+}
+
+#[test]
+fn a_table_from_another_capture_matches_nothing() {
+    let sandbox = Sandbox::with(&["duel-snap", "steady-echo"]);
+    let (table, _) = table(&sandbox.rows("steady-echo.pcap"), "interp", "ack_ms");
+    assert_eq!(matched(&sandbox, "duel-snap.pcap", &table)["model"], Value::Null);
+    assert!(!sandbox.path("found.toml").exists());
+}
+
+#[test]
+fn saved_fights_match_too_and_a_count_that_began_earlier_is_noted() {
+    let sandbox = Sandbox::with(&["duel-snap"]);
+    let (table, expected) = table(&sandbox.rows("duel-snap.pcap"), "interp", "ack_ms");
+    sandbox.run("extract duel-snap.pcap -o saved").exits(0);
+    let reports = matched(&sandbox, "saved", &table.replace("foul ", "foul 10"));
+    assert!(
+        reports["model"] == "interp" && reports["numbers_agree"] == false && attacks(&reports) == expected,
+        "{reports}"
+    );
+}

@@ -1,0 +1,153 @@
+//! Past a limit the refusal is quick and names it, and other sessions carry on. All of it under a cap on memory and time.
+#![cfg(unix)]
+
+use crate::sandbox::{Run, Sandbox, fixture};
+use crate::support::raknet::{RakNet, data, frame};
+use crate::support::script::{Script, TARGET, at, feet};
+use crate::support::{Datagram, packets, pcap};
+use std::io::Write;
+use std::process::Stdio;
+
+const OTHER_PORT: u16 = 40_000;
+
+fn capped(sandbox: &Sandbox) -> Run {
+    sandbox.shell(
+        "ulimit -d 400000; ulimit -t 30; exec \"$HITAUDIT\" analyze fight.pcap --jobs 2 --protocol 2225 -o rows.csv",
+    )
+}
+
+/// The hostile traffic runs beside a sound duel, whose attacks must all be judged.
+#[track_caller]
+fn assert_refused(hostile: impl IntoIterator<Item = Datagram>, limit: &str) {
+    let mut datagrams = RakNet::default().carry(&Script::duel(60, true));
+    datagrams.extend(hostile);
+    datagrams.sort_by_key(|datagram| datagram.micros);
+    let sandbox = Sandbox::with_datagrams(&datagrams);
+    capped(&sandbox).exits(0).complains(limit);
+    assert_eq!(sandbox.csv("rows.csv").iter().filter(|row| row["status"] == *"judged").count(), 6);
+}
+
+fn raw(frames: impl IntoIterator<Item = Vec<u8>>) -> impl Iterator<Item = Datagram> {
+    (0..).zip(frames).map(|(number, frames)| Datagram {
+        micros: 500_000,
+        from_client: true,
+        port: OTHER_PORT,
+        payload: data(number, &frames),
+    })
+}
+
+fn saying(packets: Vec<Vec<u8>>, from_client: bool) -> Vec<Datagram> {
+    let mut script = Script::duel(5, true);
+    if from_client {
+        script.client(at(5), packets)
+    } else {
+        script.server(at(5), packets)
+    };
+    RakNet { port: OTHER_PORT, method: |_| Some(0), ..RakNet::default() }.carry(&script)
+}
+
+#[test]
+fn a_record_that_claims_to_be_huge() {
+    let mut capture = fixture("odd-names.pcap");
+    capture.extend([0, 0, u32::MAX, u32::MAX].map(u32::to_le_bytes).concat());
+    capped(&Sandbox::with_capture(&capture, fixture("odd-names.keys")))
+        .exits(0)
+        .complains("bytes in one record")
+        .prints("15 attacks");
+}
+
+#[test]
+fn a_batch_that_inflates_without_end() {
+    assert_refused(saying(vec![vec![0; 33 << 20]], false), "bytes in one inflated batch");
+}
+
+#[test]
+fn a_split_of_four_thousand_million_parts() {
+    assert_refused(raw([frame(0, 0, 0, Some((u32::MAX, 0, 0)), &[0xfe])]), "parts in one split message");
+}
+
+#[test]
+fn a_reorder_queue_or_open_splits_that_never_drain() {
+    let hundreds =
+        |frame: fn(u32) -> Vec<u8>| raw((0..700).map(move |n| (1..=100).flat_map(|k| frame(n * 100 + k)).collect()));
+    assert_refused(hundreds(|n| frame(n, n, 0, None, &[0xfe])), "reorder queue");
+    assert_refused(hundreds(|n| frame(n, n, 0, Some((2, n as u16, 0)), &[0xfe])), "reorder queue");
+}
+
+#[test]
+fn nbt_nested_without_end() {
+    assert_refused(
+        saying(vec![packets::packet(39, &[&[7, 1, 118, 5, 5], &[10, 0].repeat(100_000)])], false),
+        "NBT depth",
+    );
+}
+
+#[test]
+fn actors_without_end() {
+    assert_refused(
+        saying((10..70_000).map(|id| packets::move_player(id, feet(0), false)).collect(), false),
+        "actors in view",
+    );
+}
+
+#[test]
+fn fights_without_end() {
+    assert_refused(
+        saying((10..2000).map(|id| packets::attack(TARGET + id, feet(0), feet(1))).collect(), true),
+        "fights open at once",
+    );
+}
+
+#[test]
+fn sessions_without_end() {
+    let opening =
+        |port| Datagram { micros: 500_000, from_client: true, port, payload: data(0, &frame(0, 0, 0, None, &[0])) };
+    assert_refused((20_000..45_000).map(opening), "20000 live sessions");
+}
+
+#[test]
+fn a_keystream_search_without_end() {
+    // Without method bytes nothing filters the offsets, so the search hashes until its budget is gone.
+    let mut script = Script::login(2225, 0xffff, "Alex");
+    script
+        .ticks(30, true, Script::usual_tick)
+        .server(at(20) - 1, [packets::chunk(1 << 20)])
+        .server(at(21) - 1, [packets::chunk(1 << 20)]);
+    let mut datagrams = RakNet { port: OTHER_PORT, method: |_| None, ..RakNet::default() }.carry(&script);
+    datagrams.retain(|datagram| !((at(20) - 1) * 1000..=at(20) * 1000).contains(&datagram.micros));
+    assert_refused(datagrams, "resynchronisation work");
+}
+
+#[test]
+fn an_ack_of_sixteen_million_datagrams_costs_nothing() {
+    let mut datagrams = RakNet::default().carry(&Script::duel(60, true));
+    let everything = Datagram {
+        payload: [&[0xc0, 0, 200][..], &[0, 0, 0, 0, 0xff, 0xff, 0xff].repeat(200)].concat(),
+        ..datagrams[9].clone()
+    };
+    datagrams.splice(9..9, vec![everything; 500]);
+    capped(&Sandbox::with_datagrams(&datagrams)).exits(0).prints("6 judged");
+}
+
+#[test]
+fn a_full_disk_leaves_the_old_output_and_no_new_one() {
+    let sandbox = Sandbox::with(&["duel-snap"]);
+    for output in ["out.csv", "out.parquet", "out.json", "out.html", "out.md"] {
+        let before = sandbox.write(output, "old").list(".");
+        let run = sandbox.shell(&format!("ulimit -f 2; exec \"$HITAUDIT\" analyze duel-snap.pcap -o {output}"));
+        run.exits(2).complains(&format!("cannot write {output}"));
+        assert_eq!((sandbox.list("."), sandbox.read(output)), (before, "old".to_owned()));
+    }
+}
+
+#[test]
+fn an_interrupt_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("analyze - -o out.csv").stdin(Stdio::piped()).spawn().unwrap();
+    // A pipe holds less than this, so once it is written the program is reading, and has its draft open.
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(&pcap::write(&pcap::read(&fixture("duel-snap.pcap")))).unwrap();
+    assert_eq!(sandbox.list(".").len(), 1);
+    sandbox.shell(&format!("kill -INT {}", child.id())).exits(0);
+    assert_eq!((child.wait().unwrap().code(), sandbox.list(".")), (Some(130), Vec::new()));
+}

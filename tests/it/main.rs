@@ -1,0 +1,32 @@
+//! The program as users run it. One test binary, because each links polars.
+
+mod actors;
+mod analyze;
+mod damage;
+mod fight_files;
+mod forms;
+mod foul_tables;
+mod gate;
+mod limits;
+mod nethernet;
+mod peers;
+mod proxy_logs;
+mod reassembly;
+mod samples;
+mod sandbox;
+mod support;
+mod trackers;
+mod vectors;
+mod verdicts;
+
+/// Seeded, so that a failure repeats, and few enough cases to stay quick.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Default::default()
+    }
+}
