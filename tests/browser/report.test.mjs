@@ -158,6 +158,15 @@ test('choosing a foul, by mouse or keyboard, draws its boxes and deviation to sc
   });
 });
 
+test('the server’s boxes have its padding, and the trackers’ have the client’s', async () => {
+  const profile = join(scratch, 'thin.toml');
+  writeFileSync(profile, 'padding = 0.05');
+  await viewing(analyze('duel-snap.pcap', '--profile', profile).report, async (page) => {
+    const { confirmed, held } = await measureScene(page);
+    assert.deepEqual([...confirmed, ...held].map((width) => width.toFixed(2)), ['0.70', '0.70', '0.80', '0.80']);
+  });
+});
+
 test('a vertical deviation and a far click are said in words, and the boxes stay legible', async () => {
   const { report } = analyze('duel-snap.pcap');
   for (const [offset, words] of [

@@ -24,7 +24,7 @@ function counted(count, noun) {
 
 /** To the thousandth, with zero as `0`. A hostile client can send a click 1e38 blocks away. */
 function blocks(value) {
-  if (value === 0) return '0';
+  if (Math.abs(value) < 0.0005) return '0';
   return Math.abs(value) < 1e6 ? value.toFixed(3) : value.toExponential(1);
 }
 

@@ -6,9 +6,9 @@ const along = (start, direction, share) => start.map((value, axis) => value + di
 const distance = (a, b) => Math.hypot(...minus(a, b));
 const fromAbove = ([x, , z]) => [x, z];
 
-function paddedBox([x, y, z], [width, height]) {
-  const half = width / 2 + settings.padding;
-  return { min: [x - half, y - settings.padding, z - half], max: [x + half, y + height + settings.padding, z + half] };
+function paddedBox([x, y, z], [width, height], padding = settings.padding) {
+  const half = width / 2 + padding;
+  return { min: [x - half, y - padding, z - half], max: [x + half, y + height + padding, z + half] };
 }
 
 /** The point of the server's boxes from which a click's deviation is measured. */

@@ -13,7 +13,10 @@ function sceneParts({ scene }, model, subject) {
     eye: scene.eye,
     rayEnd: scene.ray && along(scene.eye, scene.ray, settings.reach),
     confirmed: positions.map((feet) => paddedBox(feet, scene.confirmed_size)),
-    held: REPLAYED.map((series) => ({ series, ...paddedBox(scene.replays[series.tracker][0], scene.received_size) })),
+    held: REPLAYED.map((series) => ({
+      series,
+      ...paddedBox(scene.replays[series.tracker][0], scene.received_size, settings.client_padding),
+    })),
     clicks: [...REPLAYED, RECORDED].map((series) => ({ series, at: clickOf(series) })).filter(({ at }) => at),
     click,
     nearest: nearestPoint(click, positions, scene.confirmed_size),
