@@ -37,7 +37,9 @@ impl Floor {
             raknet.datagram(side, at, &frame.bytes[42..], batches).unwrap();
         }
         let keys = seed.keys.split_whitespace().filter_map(|word| hex::decode(word).ok()?.try_into().ok());
-        let directions = sessions.into_values().flat_map(|(_, batches)| batches.0.0).map(|mut batches| {
+        let directions = sessions.into_values().flat_map(|(_, batches)| batches.0.0);
+        // A server's ping to itself is a flow too.
+        let directions = directions.filter(|batches| batches.len() > CLEAR_BATCHES).map(|mut batches| {
             batches.drain(..CLEAR_BATCHES);
             (keys.clone().find(|key| open(key, &batches[..1], &mut Vec::new())).unwrap(), batches)
         });
