@@ -30,6 +30,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("Fight files", "analyze fights -o out.parquet", "duel"),
     ("`gate` over fight files", "gate fights --baseline baseline.toml --junit out.xml", "duel"),
     ("`--reports`", "analyze duel.pcap --reports table.tsv -o out.parquet", "duel"),
+    ("`--reports` that match nothing", "analyze duel.pcap --reports wrong.tsv -o out.parquet", "duel"),
     ("`--tracker`", "analyze duel.pcap --tracker mine=./tracker -o out.parquet", "duel"),
     ("gzip", "analyze duel.pcap.gz -o out.parquet", "duel"),
     ("zstd", "analyze duel.pcap.zst -o out.parquet", "duel"),
@@ -98,16 +99,17 @@ fn recorded_inputs(copies: usize) {
     fs::copy(project("tests/data/private-key.server.pem"), "server.pem").unwrap();
 }
 
-/// Every fifth foul of the first session, as a server would print it.
+/// Every fifth foul of the first session, as a server would print it, and again with deviations that fit no padding.
 fn foul_table() {
     run("hitaudit analyze duel.pcap --session 1 -o first.json");
     let report: serde_json::Value = serde_json::from_slice(&fs::read("first.json").unwrap()).unwrap();
     let attacks = report["fights"].as_array().unwrap().iter().flat_map(|fight| fight["attacks"].as_array().unwrap());
-    let mut table = File::create("table.tsv").unwrap();
+    let [mut table, mut wrong] = ["table.tsv", "wrong.tsv"].map(|name| File::create(name).unwrap());
     for attack in attacks.filter(|attack| attack["acked_foul"].as_u64().is_some_and(|foul| foul % 5 == 0)) {
         let [foul, deviation, ack, cps] =
             ["acked_foul", "acked_dev_h", "ack_ms", "cps"].map(|column| attack[column].as_f64().unwrap());
         writeln!(table, "foul {foul}\t{deviation:.3}\t{ack:.0} ms\t{cps}").unwrap();
+        writeln!(wrong, "foul {foul}\t{:.3}\t{ack:.0} ms\t{cps}", deviation * 0.7).unwrap();
     }
 }
 

@@ -3,6 +3,8 @@
 use super::{FoulTable, Row};
 use crate::audit::{AckReading, BoxRule, Deviation, Measured, Model, Settings};
 use crate::pipeline::FightReport;
+use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Paddings are tried from 0 to 0.3 block in these steps, after the one in force.
@@ -55,7 +57,7 @@ impl Verdict {
 
 impl Match {
     fn strength(&self) -> u8 {
-        u8::from(self.ack.is_some()) * 2 + u8::from(self.cps_agrees) * 2 + u8::from(self.numbers_agree)
+        Demand { ack: self.ack, cps: self.cps_agrees }.strength(self.numbers_agree)
     }
 }
 
@@ -77,6 +79,10 @@ struct Demand {
 }
 
 impl Demand {
+    fn strength(self, numbers_agree: bool) -> u8 {
+        u8::from(self.ack.is_some()) * 2 + u8::from(self.cps) * 2 + u8::from(numbers_agree)
+    }
+
     fn holds(self, row: &Row, candidate: &Candidate) -> bool {
         (!self.cps || row.cps == candidate.cps)
             && self.ack.is_none_or(|reading| (candidate.ack_ms[reading as usize] - row.ack_ms).abs() <= ACK_SLACK_MS)
@@ -121,24 +127,65 @@ impl Matcher {
             );
         }
         // These columns do not depend on the reading, and rule out most sessions at once.
-        demands.retain(|&demand| self.assign(&candidates, |row, candidate| demand.holds(row, candidate)).is_some());
-        let paddings = [self.settings.padding]
-            .into_iter()
-            .chain((0..=PADDING_STEPS).map(|step| (f64::from(step) * PADDING_STEP * 1e3).round() / 1e3));
+        demands.retain(|demand| {
+            self.assign(candidates.len(), |row, place| demand.holds(row, &candidates[place])).is_some()
+        });
         let other_boxes = if self.settings.boxes == BoxRule::Nearest { BoxRule::Swept } else { BoxRule::Nearest };
         for boxes in [self.settings.boxes, other_boxes] {
             for &model in Model::ALL {
-                for padding in paddings.clone() {
-                    let settings = Settings { model: Some(model), padding, boxes, ..self.settings };
-                    if let Some(found) =
-                        demands.iter().find_map(|&demand| self.attempt(&candidates, &settings, model, demand))
-                    {
-                        self.consider(found);
-                    }
-                }
+                self.try_paddings(
+                    &candidates,
+                    Settings { model: Some(model), boxes, ..self.settings },
+                    model,
+                    &demands,
+                );
             }
         }
         self.session.clear();
+    }
+
+    fn try_paddings(&mut self, candidates: &[Candidate], settings: Settings, model: Model, demands: &[Demand]) {
+        let mut demands: Vec<Demand> = demands.iter().copied().filter(|&demand| self.matters(demand, model)).collect();
+        if demands.is_empty() {
+            return;
+        }
+        // Padding only shrinks a deviation, so the bare box shows which attacks could be which rows.
+        let bare = Settings { padding: 0.0, ..settings };
+        let (suspects, largest): (Vec<Candidate>, Vec<Deviation>) = candidates
+            .iter()
+            .map(|candidate| (*candidate, self.deviation(candidate, &bare, model)))
+            .filter(|(_, deviation)| deviation.is_foul(&bare))
+            .unzip();
+        let least_excess = self.tolerance().start;
+        demands.retain(|demand| {
+            let could_be = |row: &Row, place: usize| {
+                demand.holds(row, &suspects[place]) && largest[place].total - row.deviation_h >= least_excess
+            };
+            self.assign(suspects.len(), could_be).is_some()
+        });
+        let steps = (0..=PADDING_STEPS).map(|step| (f64::from(step) * PADDING_STEP * 1e3).round() / 1e3);
+        for padding in [settings.padding].into_iter().chain(steps) {
+            let settings = Settings { padding, ..settings };
+            let mut open = demands.iter().filter(|&&demand| self.matters(demand, model));
+            if let Some(found) = open.find_map(|&demand| self.attempt(&suspects, &settings, model, demand)) {
+                self.consider(found);
+            }
+        }
+    }
+
+    /// Whether a match could still change the verdict, by beating the best one or by tying with it under another model.
+    fn matters(&self, demand: Demand, model: Model) -> bool {
+        self.verdict.best.as_ref().is_none_or(|best| match demand.strength(true).cmp(&best.strength()) {
+            Ordering::Greater => true,
+            Ordering::Equal => model != best.model && !self.verdict.either_model,
+            Ordering::Less => false,
+        })
+    }
+
+    /// How far a deviation may lie from a row's, and still be printed as it.
+    fn tolerance(&self) -> Range<f64> {
+        let unit = 10f64.powi(-i32::from(self.table.decimals));
+        -unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK
     }
 
     fn candidates(&self) -> Vec<Candidate> {
@@ -162,34 +209,26 @@ impl Matcher {
     }
 
     /// Gives each row the first fitting attack after the last row's, and returns their places.
-    fn assign(&self, candidates: &[Candidate], fits: impl Fn(&Row, &Candidate) -> bool) -> Option<Vec<usize>> {
-        let mut rest = candidates.iter().enumerate();
-        self.table
-            .rows
-            .iter()
-            .map(|row| rest.find(|(_, candidate)| fits(row, candidate)).map(|(place, _)| place))
-            .collect()
+    fn assign(&self, attacks: usize, fits: impl Fn(&Row, usize) -> bool) -> Option<Vec<usize>> {
+        let mut rest = 0..attacks;
+        self.table.rows.iter().map(|row| rest.find(|&place| fits(row, place))).collect()
     }
 
     fn attempt(&self, candidates: &[Candidate], settings: &Settings, model: Model, demand: Demand) -> Option<Match> {
-        let unit = 10f64.powi(-i32::from(self.table.decimals));
-        let fits = |row: &Row, candidate: &Candidate| {
-            demand.holds(row, candidate) && {
-                let deviation = self.deviation(candidate, settings, model);
-                let excess = deviation.horizontal - row.deviation_h;
-                deviation.is_foul(settings) && (-unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK).contains(&excess)
+        let tolerance = self.tolerance();
+        let fits = |row: &Row, place: usize| {
+            demand.holds(row, &candidates[place]) && {
+                let deviation = self.deviation(&candidates[place], settings, model);
+                deviation.is_foul(settings) && tolerance.contains(&(deviation.horizontal - row.deviation_h))
             }
         };
-        let loose = self.assign(candidates, fits)?;
+        let loose = self.assign(candidates.len(), fits)?;
         // Where the table's own numbers lead to fitting attacks, they settle which of two like attacks a row means.
         let fouls: Vec<usize> = (0..candidates.len())
             .filter(|&place| self.deviation(&candidates[place], settings, model).is_foul(settings))
             .collect();
         let by_number = self.table.rows.iter().map(|row| {
-            fouls
-                .get(usize::try_from(row.foul).ok()?.checked_sub(1)?)
-                .copied()
-                .filter(|&place| fits(row, &candidates[place]))
+            fouls.get(usize::try_from(row.foul).ok()?.checked_sub(1)?).copied().filter(|&place| fits(row, place))
         });
         let numbered: Option<Vec<usize>> = by_number.collect();
         let ack = demand.ack.unwrap_or(settings.ack);
