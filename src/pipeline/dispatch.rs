@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Shared among the workers. A large parcel holds many datagrams of each session, which its worker then takes together.
-const PARCELS_SIZE: usize = 512 << 10;
-const SMALLEST_PARCEL: usize = 64 << 10;
+const PARCELS_SIZE: usize = 4 << 20;
+const SMALLEST_PARCEL: usize = 256 << 10;
 
 /// Names a session between the reader and its worker. Unlike a session's number, it is never read from a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -28,8 +28,8 @@ use std::sync::Arc;
 use std::thread;
 use worker::{Output, Worker};
 
-/// Enough slack that a worker which is auditing does not hold up the reader, and so the other workers.
-const PARCELS_AHEAD: usize = 12;
+/// For the same memory, few large parcels are faster than many small ones.
+const PARCELS_AHEAD: usize = 1;
 const REPORTS_AHEAD: usize = 32;
 
 /// How an input is called in reports.

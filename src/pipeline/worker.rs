@@ -17,7 +17,6 @@ use std::sync::Arc;
 
 /// Memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 8 << 20;
-const CACHE_LINE: usize = 64;
 
 pub enum Output {
     Report(Report),
@@ -102,8 +101,6 @@ impl Worker {
     }
 
     fn unpack(&mut self, parcel: &mut Parcel) -> Result<(), Stop> {
-        // Another core wrote these bytes. One read in order fetches them far faster than the sessions' scattered ones.
-        std::hint::black_box(parcel.bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
         let mut traffic = parcel.traffic.as_slice();
         for work in parcel.work.drain(..) {
             match work {
@@ -132,11 +129,18 @@ impl Worker {
         let mut order: Vec<u64> =
             (0..).zip(traffic).map(|(index, piece)| u64::from(piece.session.0) << 32 | index).collect();
         order.sort_unstable();
+        let (mut pieces, mut gathered) = (Vec::new(), Vec::new());
         for run in order.chunk_by(|a, b| a >> 32 == b >> 32) {
             let Some(live) = self.live.get_mut(&SessionId((run[0] >> 32) as u32)) else { continue };
-            for Traffic { side, at, bytes: range, .. } in run.iter().map(|&key| &traffic[key as u32 as usize]) {
-                let bytes = &bytes[range.start as usize..range.end as usize];
-                live.session.receive(*side, *at, bytes, &self.options.keyring, &mut self.tools);
+            // Another core wrote these bytes. A tight loop fetches many at once, where the session would wait for each.
+            gathered.clear();
+            for piece in run.iter().map(|&key| &traffic[key as u32 as usize]) {
+                let start = gathered.len();
+                gathered.extend_from_slice(&bytes[piece.bytes.start as usize..piece.bytes.end as usize]);
+                pieces.push((piece.side, piece.at, start..gathered.len()));
+            }
+            for (side, at, range) in pieces.drain(..) {
+                live.session.receive(side, at, &gathered[range], &self.options.keyring, &mut self.tools);
             }
             while let Some(fight) = live.session.timeline.take_fight() {
                 if self.options.depth != Depth::Inspect {
