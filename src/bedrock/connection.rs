@@ -303,6 +303,10 @@ impl Connection {
         self.protocol.zip(mostly_malformed).map_or(Ok(()), |(protocol, &kind)| Err(misfit(protocol, kind)))
     }
 
+    pub fn holds_back(&self) -> bool {
+        self.envelope.holds_back()
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.envelope.is_encrypted()
     }

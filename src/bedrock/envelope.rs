@@ -259,6 +259,11 @@ impl Envelope {
         if stuck && self.key.is_none() { Err(self.unreadable(keyring)) } else { Ok(()) }
     }
 
+    /// Whether batches may be waiting for their place in the keystream.
+    pub fn holds_back(&self) -> bool {
+        self.states.0.iter().any(|state| matches!(state, State::Lost { .. }))
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.encrypted
     }

@@ -1,7 +1,7 @@
 //! Carries work from the reader to the workers, in parcels large enough to make the hand-over cheap.
 
 use super::{FileReport, InputName};
-use crate::model::{Carrier, FrameId, Moment, Side};
+use crate::model::{Carrier, FrameId, Moment, Side, Span};
 use crate::timeline::file::Provenance;
 use crossbeam_channel::{Receiver, Sender};
 use std::net::SocketAddr;
@@ -36,6 +36,8 @@ pub enum Work {
         session: SessionId,
         captured: usize,
     },
+    /// The session has been silent for this long.
+    Idle(SessionId, Span),
     SavedFight(SessionId, Box<SavedFight>),
     Close(SessionId),
     /// The sessions that are open go on in this file.

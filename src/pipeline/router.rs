@@ -55,6 +55,9 @@ impl Router {
             ended.extend(flow.session.take_if(|_| silent || flow.ends.is_some_and(|end| end < now)));
             !silent
         });
+        for flow in self.flows.values().filter(|flow| now - flow.last_seen >= SWEEP_EVERY) {
+            flow.session.map_or(Ok(()), |session| out.send(session, Work::Idle(session, now - flow.last_seen)))?;
+        }
         ended.sort_unstable();
         out.close(&ended)
     }

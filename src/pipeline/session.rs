@@ -98,6 +98,17 @@ impl Session {
         }
     }
 
+    /// Lets the session's clock run on without it. One that has left unannounced would keep its memory to the timeout.
+    pub fn idle(&mut self, silence: Span) {
+        // An attack that is still held back needs the past as it was.
+        if let Some((_, last)) = self.span
+            && !self.transport.holds_back()
+            && !self.connection.holds_back()
+        {
+            self.timeline.idle_until(last + silence);
+        }
+    }
+
     /// Returns the facts too, if the session's fights can be trusted.
     pub fn finish(
         &mut self,
@@ -187,6 +198,14 @@ impl Session {
 }
 
 impl Transport {
+    fn holds_back(&self) -> bool {
+        match self {
+            Transport::RakNet(raknet) => raknet.holds_back(),
+            Transport::NetherNet(nethernet) => nethernet.holds_back(),
+            Transport::ProxyLog | Transport::Stopped(_) => false,
+        }
+    }
+
     fn stats(&self) -> PerSide<PathStats> {
         PerSide(Side::BOTH.map(|side| match self {
             Transport::RakNet(raknet) => raknet.stats(side),

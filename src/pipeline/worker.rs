@@ -112,6 +112,9 @@ impl Worker {
                 Work::Cut { session, captured } => {
                     self.live.entry(session).and_modify(|live| live.session.cut_at = Some(captured));
                 }
+                Work::Idle(id, silence) => {
+                    self.live.entry(id).and_modify(|live| live.session.idle(silence));
+                }
                 Work::SavedFight(id, saved) => self.load(id, *saved)?,
                 Work::Close(id) => self.close(id)?,
                 Work::NextFile(zero, name) => {

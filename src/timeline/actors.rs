@@ -207,6 +207,10 @@ impl Actors {
         });
         held
     }
+
+    pub fn shrink(&mut self) {
+        self.by_id.values_mut().for_each(|actor| actor.history.shrink());
+    }
 }
 
 impl Actor {

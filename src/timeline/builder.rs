@@ -2,7 +2,7 @@
 
 use super::actors::Actors;
 use super::gaps::Gaps;
-use super::history::{Group, push_frugally};
+use super::history::Group;
 use super::probes::{Probe, Probes};
 use super::{Attack, Fight, GapKind, Tick};
 use crate::bedrock::packets::{Aim, ClientPacket, ServerPacket};
@@ -96,7 +96,7 @@ impl Listener for Timeline {
                     player.swings.count(at.time);
                 }
                 if guest == 0 {
-                    push_frugally(&mut self.ticks, Tick { at, seen, number: tick });
+                    self.ticks.push_back(Tick { at, seen, number: tick });
                 }
             }
             ClientPacket::Attack { target, eye, click } => {
@@ -240,6 +240,16 @@ impl Timeline {
     fn tidy(&mut self, now: Timestamp) {
         self.tidied = now;
         self.seal(|fight| now - fight.last_attack().at.time >= LULL);
+        self.forget(now);
+    }
+
+    /// Frees what no attack from `now` on can need. It seals nothing, since only more traffic can bring gaps to light.
+    pub fn idle_until(&mut self, now: Timestamp) {
+        self.forget(now);
+        self.actors.shrink();
+    }
+
+    fn forget(&mut self, now: Timestamp) {
         let mut starts: FxHashMap<RuntimeId, Timestamp> = FxHashMap::default();
         let mut attacks = 0;
         for fight in self.open.values().chain(&self.ended) {

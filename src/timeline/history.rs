@@ -30,19 +30,10 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct History(VecDeque<Entry>);
 
-/// Grows by a quarter, where the default doubles: these queues are most of the memory that a live session takes.
-#[inline]
-pub fn push_frugally<T>(queue: &mut VecDeque<T>, item: T) {
-    if queue.len() == queue.capacity() {
-        queue.reserve_exact((queue.len() / 4).max(8));
-    }
-    queue.push_back(item);
-}
-
 impl History {
     #[inline]
     pub fn push(&mut self, change: Change, group: &Rc<Group>) {
-        push_frugally(&mut self.0, Entry { change, group: Rc::clone(group) });
+        self.0.push_back(Entry { change, group: Rc::clone(group) });
     }
 
     pub fn count(&self) -> usize {
@@ -85,6 +76,13 @@ impl History {
         let kept = self.essence(old);
         self.0.drain(..old);
         kept.into_iter().rev().for_each(|entry| self.0.push_front(entry));
+    }
+
+    pub fn shrink(&mut self) {
+        // Shrinking in place would leave a hole just too small for the next session's queue.
+        if self.0.len() <= self.0.capacity() / 2 {
+            self.0 = self.0.drain(..).collect();
+        }
     }
 
     /// The events that a fight needs, as they stand now.

@@ -221,6 +221,11 @@ impl Link {
         self.expire(true, out);
     }
 
+    /// Whether a message waits to be delivered, which it will be with its own earlier time.
+    pub fn holds_back(&self) -> bool {
+        self.held_count + self.sequencer.count() > 0
+    }
+
     /// Checks the limits, counting the parts that the transport holds for reassembly.
     #[inline]
     pub fn check(&self, parts: usize, part_bytes: usize) -> Result<(), Limit> {

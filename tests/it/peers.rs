@@ -2,7 +2,7 @@
 
 use crate::sandbox::{PLACE, Row, Sandbox, assert_same, runs};
 use crate::support::raknet::{MAGIC, RakNet, ack, data, frame};
-use crate::support::script::{Script, at};
+use crate::support::script::{FIRST_ATTACK, Script, at};
 use crate::support::{Datagram, packets, pcap};
 
 fn rows(datagrams: &[Datagram]) -> Vec<Row> {
@@ -182,4 +182,39 @@ fn a_connection_seen_before_and_after_port_forwarding_counts_once() {
         &clean(true),
         PLACE,
     );
+}
+
+/// Adds a long session with no attack, so that the capture's clock runs on through the first one's silence.
+fn with_another(datagrams: &[Datagram]) -> Vec<Datagram> {
+    let other = RakNet { port: RakNet::default().port + 1, ..RakNet::default() };
+    let mut both = [datagrams.to_vec(), other.carry(&Script::custom(500, true, |_| (Vec::new(), None)))].concat();
+    both.sort_by_key(|datagram| datagram.micros);
+    both
+}
+
+#[test]
+fn a_session_that_resumes_after_a_silence_loses_nothing() {
+    for seconds in [2, 4, 9] {
+        let mut script = Script::duel(80, true);
+        let later = script.0.iter_mut().filter(|batch| batch.micros >= at(FIRST_ATTACK) * 1000);
+        later.for_each(|batch| batch.micros += seconds * 1_000_000);
+        let datagrams = RakNet::default().carry(&script);
+        let alone = rows(&datagrams);
+        assert_eq!(runs(&alone, "status").last(), Some(&"judged"));
+        assert_same(&rows(&with_another(&datagrams)), &alone, PLACE);
+    }
+}
+
+#[test]
+fn an_attack_that_waits_behind_a_hole_keeps_its_past_through_a_silence() {
+    let mut datagrams = RakNet::default().carry(&Script::duel(FIRST_ATTACK + 1, true));
+    let missed = (at(FIRST_ATTACK - 1) + 20) * 1000;
+    datagrams.retain(|datagram| !(datagram.from_client && datagram.micros == missed));
+    let [alone, beside] = [pcap::of(&datagrams), pcap::of(&with_another(&datagrams))].map(|capture| {
+        let sandbox = Sandbox::with_capture(&capture, RakNet::default().key_log());
+        sandbox.run("extract fight.pcap -o saved").exits(0);
+        sandbox.read(&sandbox.list("saved")[0]).lines().count()
+    });
+    assert!(alone > 2 * FIRST_ATTACK as usize, "a move and an input for each tick");
+    assert_eq!(beside, alone);
 }

@@ -47,6 +47,10 @@ impl NetherNet {
         self.dtls.verdict()
     }
 
+    pub fn holds_back(&self) -> bool {
+        self.channels.sctp.holds_back()
+    }
+
     pub fn stats(&self, side: Side) -> PathStats {
         let skipped = self.dtls.sequences[side].skipped();
         PathStats {

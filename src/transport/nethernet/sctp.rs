@@ -137,6 +137,10 @@ impl Sctp {
         self.link.finish(out);
     }
 
+    pub fn holds_back(&self) -> bool {
+        self.link.holds_back()
+    }
+
     pub fn resent(&self, side: Side) -> u64 {
         self.senders[side].resent
     }

@@ -121,6 +121,10 @@ impl RakNet {
         self.link.finish(&mut Unwrap(out));
     }
 
+    pub fn holds_back(&self) -> bool {
+        self.link.holds_back()
+    }
+
     pub fn stats(&self, side: Side) -> PathStats {
         let sender = &self.senders[side];
         let skipped = sender.datagrams.skipped();
