@@ -1,5 +1,6 @@
 //! Matches the table that a server printed against the attacks, to learn how that server reads the check.
 
+mod cells;
 mod matcher;
 mod parse;
 

@@ -1,5 +1,6 @@
 //! Reads a pasted `Report / Deviation H / ack / CPS` table: TSV, CSV, Markdown or aligned text.
 
+use super::cells::Splitter;
 use crate::model::limits::{FOUL_TABLE_ROWS, Limit};
 use crate::model::printable;
 
@@ -54,35 +55,9 @@ struct Shape {
 
 const SEPARATORS: [Option<u8>; 5] = [Some(b'\t'), Some(b'|'), Some(b';'), Some(b','), None];
 
-/// Without empty cells at the ends, which Markdown and spreadsheets add. `None` separates by spaces.
-fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
-    let mut cells: Vec<String> = match separator {
-        None => line
-            .split_whitespace()
-            .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
-            .map(str::to_owned)
-            .collect(),
-        Some(separator) => {
-            let tidy = line.replace(&format!("{} \"", char::from(separator)), &format!("{}\"", char::from(separator)));
-            let mut reader = csv::ReaderBuilder::new()
-                .has_headers(false)
-                .delimiter(separator)
-                .buffer_capacity(256)
-                .from_reader(tidy.as_bytes());
-            reader.records().flatten().next().unwrap_or_default().iter().map(str::to_owned).collect()
-        }
-    };
-    for cell in &mut cells {
-        *cell = cell.trim_matches(|c: char| c.is_whitespace() || "*`'\"".contains(c)).to_lowercase();
-    }
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count());
-    cells
-}
-
-fn header(line: &str) -> Option<Shape> {
+fn header(line: &str, splitter: &mut Splitter) -> Option<Shape> {
     SEPARATORS.into_iter().flatten().find_map(|separator| {
-        let cells = cells(line, Some(separator));
+        let cells = splitter.cells(line, Some(separator));
         let is_name = |cell: &str, words: &[&str]| {
             cell.split(|c: char| !c.is_alphanumeric()).any(|word| words.iter().any(|mark| word.starts_with(mark)))
         };
@@ -106,7 +81,7 @@ fn number(cell: &str, units: &[&str]) -> Option<String> {
 
 impl Shape {
     /// For a table without a header.
-    fn of_row(line: &str) -> Option<Shape> {
+    fn of_row(line: &str, splitter: &mut Splitter) -> Option<Shape> {
         let shapes = SEPARATORS.map(|separator| Shape { separator, columns: [0, 1, 2, 3], width: 4 });
         // A title with four numbers in it is no row, unless it starts like one.
         let starts_well = |shape: &Shape| {
@@ -114,7 +89,7 @@ impl Shape {
                 || line.trim_start().to_lowercase().starts_with(|c: char| c == 'f' || c.is_ascii_digit())
         };
         shapes.into_iter().find(|shape| {
-            let cells = cells(line, shape.separator);
+            let cells = splitter.cells(line, shape.separator);
             starts_well(shape)
                 && cells.len() >= 4
                 && cells.iter().zip(COLUMNS).take(2).all(|(cell, (_, _, units))| number(cell, units).is_some())
@@ -122,8 +97,8 @@ impl Shape {
     }
 
     /// `None` for a line that is no row: a rule, a note or a repeated header.
-    fn row(&self, line: usize, text: &str) -> Result<Option<(Row, u8)>, TableError> {
-        let cells = cells(text, self.separator);
+    fn row(&self, line: usize, text: &str, splitter: &mut Splitter) -> Result<Option<(Row, u8)>, TableError> {
+        let cells = splitter.cells(text, self.separator);
         let numeric = cells.iter().filter(|cell| cell.contains(|c: char| c.is_ascii_digit())).count();
         let is_total = cells
             .first()
@@ -163,17 +138,20 @@ impl Shape {
 impl FoulTable {
     pub fn parse(text: &str) -> Result<FoulTable, TableError> {
         let (mut table, mut shape) = (FoulTable { rows: Vec::new(), decimals: 0 }, None);
+        let splitter = &mut Splitter::default();
         for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
             // Blank lines and notes count too, so that no file takes long to refuse.
             FOUL_TABLE_ROWS.check(index / 4)?;
             if shape.is_none() {
-                shape = Shape::of_row(line);
+                shape = Shape::of_row(line, splitter);
                 if shape.is_none() {
-                    shape = header(line);
+                    shape = header(line, splitter);
                     continue;
                 }
             }
-            if let Some((row, decimals)) = shape.as_ref().map_or(Ok(None), |shape| shape.row(index + 1, line))? {
+            if let Some((row, decimals)) =
+                shape.as_ref().map_or(Ok(None), |shape| shape.row(index + 1, line, splitter))?
+            {
                 table.rows.push(row);
                 table.decimals = table.decimals.max(decimals);
                 FOUL_TABLE_ROWS.check(table.rows.len())?;
@@ -201,6 +179,7 @@ mod tests {
             "# Fouls\n\n| Report | Deviation H | ack | CPS |\n|---|--:|---|---|\n| **foul 10** | 0.408 blocks | 32ms | 3 |\n| foul 5 | .5 | 4\u{a0}ms | 7 |",
             "cps,ack,report,deviation_h\n7,4,5,\"0,5\"\n3,32,#10, \"0,408\"\n",
             "Report   Deviation H   ack   CPS\nfoul 5   0,5   4 ms   7\nfoul 10  0,408   32 ms   3",
+            "The \"flags, so far\n\nfoul 5,0.5,4 ms,7\nsee \"below\nfoul 10,0.408,32 ms,3",
             "foul 5,0.5,4 ms,7\rfoul 10,0.408,32 ms,3",
         ] {
             assert_eq!(FoulTable::parse(text), Ok(FoulTable { rows: rows.clone(), decimals: 3 }), "{text}");
