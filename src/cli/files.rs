@@ -84,6 +84,9 @@ impl Draft {
         builder
             .permissions(existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if matches!(folder.try_exists(), Ok(false)) {
+            bail!("cannot write {}: there is no folder {}", path.display(), folder.display());
+        }
         let mut unfinished = unfinished();
         let file = builder
             .tempfile_in(folder)

@@ -189,7 +189,7 @@ fn unusable_input_exits_2_with_its_cause_and_writes_nothing() {
         ("absent.pcap", "cannot read absent.pcap"),
         ("odd-names.pcap --profile p.toml", "`pading`"),
         ("odd-names.pcap -o out.xlsx", "cannot tell the format"),
-        ("odd-names.pcap -o absent/out.csv", "cannot write absent/out.csv"),
+        ("odd-names.pcap -o absent/out.csv", "cannot write absent/out.csv: there is no folder absent"),
         ("odd-names.pcap --protocol 1.26.60", "such as 2225"),
     ] {
         sandbox.run(&format!("analyze {arguments} -o out.csv")).exits(2).complains(cause);
