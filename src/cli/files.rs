@@ -2,7 +2,7 @@
 
 use crate::model::decode_text;
 use crate::model::limits::TEXT_FILE_SIZE;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -84,14 +84,13 @@ impl Draft {
         builder
             .permissions(existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if matches!(folder.try_exists(), Ok(false)) {
-            bail!("cannot write {}: there is no folder {}", path.display(), folder.display());
-        }
         let mut unfinished = unfinished();
-        let file = builder
-            .tempfile_in(folder)
-            .map_err(|error| io::Error::from(error.kind()))
-            .with_context(|| cannot_write(path))?;
+        // The error itself would name the temporary file.
+        let cause = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => anyhow!("there is no folder {}", folder.display()),
+            kind => anyhow!(kind),
+        };
+        let file = builder.tempfile_in(folder).map_err(cause).with_context(|| cannot_write(path))?;
         unfinished.insert(file.path().to_owned());
         Ok(Draft { _listed: Listed(file.path().to_owned()), file, target, shown: path.to_owned() })
     }
