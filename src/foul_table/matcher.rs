@@ -91,6 +91,8 @@ impl Demand {
 
 pub struct Matcher {
     table: FoulTable,
+    /// How far a deviation may lie from a row's, and still be printed as it.
+    tolerance: Range<f64>,
     settings: Settings,
     session: Vec<Arc<FightReport>>,
     verdict: Verdict,
@@ -99,7 +101,9 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(table: FoulTable, settings: Settings) -> Matcher {
         let verdict = Verdict { rows: table.rows.len(), best: None, either_model: false };
-        Matcher { table, settings, session: Vec::new(), verdict }
+        let unit = 10f64.powi(-i32::from(table.decimals));
+        let tolerance = -unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK;
+        Matcher { table, tolerance, settings, session: Vec::new(), verdict }
     }
 
     pub fn add(&mut self, fight: &Arc<FightReport>) {
@@ -133,39 +137,33 @@ impl Matcher {
         let other_boxes = if self.settings.boxes == BoxRule::Nearest { BoxRule::Swept } else { BoxRule::Nearest };
         for boxes in [self.settings.boxes, other_boxes] {
             for &model in Model::ALL {
-                self.try_paddings(
-                    &candidates,
-                    Settings { model: Some(model), boxes, ..self.settings },
-                    model,
-                    &demands,
-                );
+                self.try_paddings(&candidates, boxes, model, &demands);
             }
         }
         self.session.clear();
     }
 
-    fn try_paddings(&mut self, candidates: &[Candidate], settings: Settings, model: Model, demands: &[Demand]) {
+    fn try_paddings(&mut self, candidates: &[Candidate], boxes: BoxRule, model: Model, demands: &[Demand]) {
         let mut demands: Vec<Demand> = demands.iter().copied().filter(|&demand| self.matters(demand, model)).collect();
         if demands.is_empty() {
             return;
         }
         // Padding only shrinks a deviation, so the bare box shows which attacks could be which rows.
-        let bare = Settings { padding: 0.0, ..settings };
+        let bare = Settings { model: Some(model), boxes, padding: 0.0, ..self.settings };
         let (suspects, largest): (Vec<Candidate>, Vec<Deviation>) = candidates
             .iter()
             .map(|candidate| (*candidate, self.deviation(candidate, &bare, model)))
             .filter(|(_, deviation)| deviation.is_foul(&bare))
             .unzip();
-        let least_excess = self.tolerance().start;
         demands.retain(|demand| {
             let could_be = |row: &Row, place: usize| {
-                demand.holds(row, &suspects[place]) && largest[place].total - row.deviation_h >= least_excess
+                demand.holds(row, &suspects[place]) && largest[place].total - row.deviation_h >= self.tolerance.start
             };
             self.assign(suspects.len(), could_be).is_some()
         });
         let steps = (0..=PADDING_STEPS).map(|step| (f64::from(step) * PADDING_STEP * 1e3).round() / 1e3);
-        for padding in [settings.padding].into_iter().chain(steps) {
-            let settings = Settings { padding, ..settings };
+        for padding in [self.settings.padding].into_iter().chain(steps) {
+            let settings = Settings { padding, ..bare };
             let mut open = demands.iter().filter(|&&demand| self.matters(demand, model));
             if let Some(found) = open.find_map(|&demand| self.attempt(&suspects, &settings, model, demand)) {
                 self.consider(found);
@@ -180,12 +178,6 @@ impl Matcher {
             Ordering::Equal => model != best.model && !self.verdict.either_model,
             Ordering::Less => false,
         })
-    }
-
-    /// How far a deviation may lie from a row's, and still be printed as it.
-    fn tolerance(&self) -> Range<f64> {
-        let unit = 10f64.powi(-i32::from(self.table.decimals));
-        -unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK
     }
 
     fn candidates(&self) -> Vec<Candidate> {
@@ -215,11 +207,10 @@ impl Matcher {
     }
 
     fn attempt(&self, candidates: &[Candidate], settings: &Settings, model: Model, demand: Demand) -> Option<Match> {
-        let tolerance = self.tolerance();
         let fits = |row: &Row, place: usize| {
             demand.holds(row, &candidates[place]) && {
                 let deviation = self.deviation(&candidates[place], settings, model);
-                deviation.is_foul(settings) && tolerance.contains(&(deviation.horizontal - row.deviation_h))
+                deviation.is_foul(settings) && self.tolerance.contains(&(deviation.horizontal - row.deviation_h))
             }
         };
         let loose = self.assign(candidates.len(), fits)?;
