@@ -221,15 +221,20 @@ impl Link {
         self.expire(true, out);
     }
 
+    #[inline]
+    fn waiting(&self) -> usize {
+        self.held_count + self.sequencer.count()
+    }
+
     /// Whether a message waits to be delivered, which it will be with its own earlier time.
     pub fn holds_back(&self) -> bool {
-        self.held_count + self.sequencer.count() > 0
+        self.waiting() > 0
     }
 
     /// Checks the limits, counting the parts that the transport holds for reassembly.
     #[inline]
     pub fn check(&self, parts: usize, part_bytes: usize) -> Result<(), Limit> {
-        WAITING_MESSAGES.check(self.held_count + self.sequencer.count() + parts)?;
+        WAITING_MESSAGES.check(self.waiting() + parts)?;
         WAITING_BYTES.check(self.held_bytes + self.sequencer.bytes + part_bytes)?;
         self.sides.0.iter().try_for_each(|direction| UNACKNOWLEDGED.check(direction.ledger.load()))
     }
