@@ -1,11 +1,10 @@
 //! Every feature against the plain audit of the same fights, on one session and on 500.
 
 use crate::grow::Seed;
-use crate::project;
 use crate::support::nethernet::NetherNet;
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, feet, swing_at};
-use crate::support::{pcap, proxy_log};
+use crate::support::{pcap, project, proxy_log};
 use crate::timing::{run, shown, side_by_side};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};

@@ -1,7 +1,7 @@
 //! Makes a large capture from a small one, by repeating it under new client addresses.
 
-use crate::project;
 use crate::support::pcap::{self, Frame};
+use crate::support::project;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 

@@ -11,11 +11,7 @@ mod support;
 mod targets;
 mod timing;
 
-use std::path::{Path, PathBuf};
-
-fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
+use support::project;
 
 fn main() {
     let parts: [(&str, fn()); 3] = [("peer", targets::peer), ("scale", targets::scale), ("features", features::all)];

@@ -1,8 +1,9 @@
 //! The main job, its outputs, and its answers to bad input.
 
-use crate::sandbox::{Run, Sandbox, assert_same, fixture, project, runs};
+use crate::sandbox::{Run, Sandbox, assert_same, fixture, runs};
 use crate::support::packets::{self, ACCOUNT_ID};
 use crate::support::pcap;
+use crate::support::project;
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, TARGET, at, feet, swing_at};
 use polars::prelude::{AnyValue, DataType, ParquetReader, SerReader, TimeUnit, TimeZone};

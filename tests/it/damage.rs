@@ -155,7 +155,7 @@ fn a_capture_of_one_direction_is_named() {
     Sandbox::with_datagrams(&datagrams).run("analyze fight.pcap").exits(2).complains("only one direction");
 }
 
-/// The script's rows when the sniffer misses the datagrams at these microseconds.
+/// The script's rows when the sniffer misses these datagrams, and the warnings.
 fn missing(script: &Script, missed: impl Fn(&Datagram) -> bool) -> (Vec<Row>, String) {
     let mut datagrams = RakNet::default().carry(script);
     datagrams.retain(|datagram| !missed(datagram));

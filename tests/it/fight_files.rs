@@ -1,6 +1,7 @@
 //! `extract`, and fight files as input.
 
-use crate::sandbox::{Sandbox, assert_same, project, runs};
+use crate::sandbox::{Sandbox, assert_same, runs};
+use crate::support::project;
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, at};
 

@@ -210,8 +210,8 @@ fn an_attack_that_waits_behind_a_hole_keeps_its_past_through_a_silence() {
     let mut datagrams = RakNet::default().carry(&Script::duel(FIRST_ATTACK + 1, true));
     let missed = (at(FIRST_ATTACK - 1) + 20) * 1000;
     datagrams.retain(|datagram| !(datagram.from_client && datagram.micros == missed));
-    let [alone, beside] = [pcap::of(&datagrams), pcap::of(&with_another(&datagrams))].map(|capture| {
-        let sandbox = Sandbox::with_capture(&capture, RakNet::default().key_log());
+    let [alone, beside] = [&datagrams, &with_another(&datagrams)].map(|datagrams| {
+        let sandbox = Sandbox::with_datagrams(datagrams);
         sandbox.run("extract fight.pcap -o saved").exits(0);
         sandbox.read(&sandbox.list("saved")[0]).lines().count()
     });

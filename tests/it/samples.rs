@@ -1,6 +1,7 @@
 //! Keeps `reports/` and the README's excerpt true. `UPDATE_REPORTS=1 cargo test samples` writes the reports again.
 
-use crate::sandbox::{Run, Sandbox, project};
+use crate::sandbox::{Run, Sandbox};
+use crate::support::project;
 use std::fs;
 
 #[test]

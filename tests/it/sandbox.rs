@@ -2,18 +2,14 @@
 
 use crate::support::raknet::RakNet;
 use crate::support::script::Script;
-use crate::support::{Datagram, pcap};
+use crate::support::{Datagram, pcap, project};
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hitaudit");
-
-pub fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 pub fn fixture(name: &str) -> Vec<u8> {
     fs::read(project("fixtures").join(name)).unwrap()

@@ -1,8 +1,9 @@
 //! `--tracker`, with the C++ example. It needs a C++ compiler.
 #![cfg(unix)]
 
-use crate::sandbox::{Run, Sandbox, project};
+use crate::sandbox::{Run, Sandbox};
 use crate::support::packets;
+use crate::support::project;
 use crate::support::script::{Script, TARGET, feet};
 
 fn build(sandbox: &Sandbox, change: impl Fn(String) -> String) {

@@ -7,6 +7,12 @@ pub mod proxy_log;
 pub mod raknet;
 pub mod script;
 
+use std::path::{Path, PathBuf};
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 /// One UDP datagram between a client port and the server.
 #[derive(Clone, Debug)]
 pub struct Datagram {
