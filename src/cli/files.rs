@@ -3,11 +3,9 @@
 use crate::model::decode_text;
 use crate::model::limits::TEXT_FILE_SIZE;
 use anyhow::{Context, Result, anyhow, bail};
-use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use tempfile::NamedTempFile;
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -24,50 +22,27 @@ pub fn load<T, E: Into<anyhow::Error>>(what: &str, path: &Path, parse: impl FnOn
         .with_context(|| format!("{what} {}", path.display()))
 }
 
-/// The temporary files that a signal must not leave behind.
-static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-
-fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Without the handlers an interrupted run leaves a hidden temporary file, but still no half-written output.
-fn handle_signals() {
-    const INTERRUPTED: i32 = 130;
-    ctrlc::set_handler(|| {
-        let unfinished = unfinished();
-        for path in unfinished.iter() {
-            std::fs::remove_file(path).ok();
-        }
-        std::process::exit(INTERRUPTED);
-    })
-    .ok();
-    // Turns a file size limit from a kill into a write error.
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
-}
-
-/// A file that takes its name only when it is complete.
+/// An output that takes its name only when it is complete.
+///
+/// Until then it is a file without a name, which the system removes however the run ends. So no signal needs a
+/// handler, and one that the user has chosen to ignore, as with `nohup`, stays ignored.
 pub struct Draft {
-    file: NamedTempFile,
+    unnamed: File,
     target: PathBuf,
     shown: PathBuf,
-    _listed: Listed,
 }
 
-struct Listed(PathBuf);
-
-impl Drop for Listed {
-    fn drop(&mut self) {
-        unfinished().remove(&self.0);
-    }
+/// A complete output under a hidden name, which only has to be renamed.
+pub struct Staged {
+    hidden: NamedTempFile,
+    target: PathBuf,
+    shown: PathBuf,
 }
 
 impl Draft {
     /// `is_input` is asked about the real path of a file that would be replaced.
     pub fn new(path: &Path, is_input: impl FnOnce(&Path) -> bool) -> Result<Draft> {
-        static SIGNALS: Once = Once::new();
-        SIGNALS.call_once(handle_signals);
+        survive_file_size_limit();
         let existing = path.metadata().ok();
         // Through a link, the file is replaced and not the link.
         let target = if existing.is_some() { path.canonicalize()? } else { path.to_owned() };
@@ -78,25 +53,18 @@ impl Draft {
             Some(metadata) if !metadata.is_file() => bail!("cannot write {}: it is not a regular file", path.display()),
             _ => {}
         }
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".hitaudit-").suffix(".part");
-        #[cfg(unix)]
-        builder
-            .permissions(existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut unfinished = unfinished();
+        let folder = folder_of(&target);
         // The error itself would name the temporary file.
         let cause = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => anyhow!("there is no folder {}", folder.display()),
             kind => anyhow!(kind),
         };
-        let file = builder.tempfile_in(folder).map_err(cause).with_context(|| cannot_write(path))?;
-        unfinished.insert(file.path().to_owned());
-        Ok(Draft { _listed: Listed(file.path().to_owned()), file, target, shown: path.to_owned() })
+        let unnamed = tempfile::tempfile_in(folder).map_err(cause).with_context(|| cannot_write(path))?;
+        Ok(Draft { unnamed, target, shown: path.to_owned() })
     }
 
     pub fn writer(&self) -> io::Result<File> {
-        self.file.as_file().try_clone()
+        self.unnamed.try_clone()
     }
 
     /// Names the file in the error of a write to it.
@@ -104,18 +72,61 @@ impl Draft {
         result.with_context(|| cannot_write(&self.shown))
     }
 
+    /// Takes what has been written to [`Draft::writer`] as the whole output.
+    pub fn stage(mut self) -> Result<Staged> {
+        let rewound = self.unnamed.rewind();
+        self.explain(rewound)?;
+        let hidden = self.explain(self.hidden_copy(&self.unnamed))?;
+        Ok(Staged { hidden, target: self.target, shown: self.shown })
+    }
+
+    pub fn stage_with(self, content: &[u8]) -> Result<Staged> {
+        let hidden = self.explain(self.hidden_copy(content))?;
+        Ok(Staged { hidden, target: self.target, shown: self.shown })
+    }
+
     pub fn commit(self) -> Result<()> {
-        self.file
-            .persist(&self.target)
-            .map(drop)
-            .map_err(|error| error.error)
-            .with_context(|| cannot_write(&self.shown))
+        self.stage()?.commit()
     }
 
     pub fn commit_with(self, content: &[u8]) -> Result<()> {
-        self.explain(self.file.as_file().write_all(content))?;
-        self.commit()
+        self.stage_with(content)?.commit()
     }
+
+    fn hidden_copy(&self, mut content: impl Read) -> io::Result<NamedTempFile> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".hitaudit-").suffix(".part");
+        #[cfg(unix)]
+        builder.permissions(match self.target.metadata() {
+            Ok(old) => old.permissions(),
+            Err(_) => std::os::unix::fs::PermissionsExt::from_mode(0o666),
+        });
+        let mut hidden = builder.tempfile_in(folder_of(&self.target)).map_err(|error| error.kind())?;
+        io::copy(&mut content, hidden.as_file_mut())?;
+        Ok(hidden)
+    }
+}
+
+impl Staged {
+    pub fn commit(self) -> Result<()> {
+        let renamed = self.hidden.persist(&self.target).map(drop).map_err(|error| error.error);
+        renamed.with_context(|| cannot_write(&self.shown))
+    }
+}
+
+/// Turns a file size limit from a kill into a write error.
+fn survive_file_size_limit() {
+    #[cfg(unix)]
+    {
+        static REGISTERED: std::sync::Once = std::sync::Once::new();
+        REGISTERED.call_once(|| {
+            signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
+        });
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn cannot_write(path: &Path) -> String {

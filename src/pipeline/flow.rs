@@ -2,8 +2,8 @@
 
 use crate::model::Carrier;
 use crate::transport::nethernet::dtls;
+use crate::transport::nethernet::record::{ContentType, records};
 use crate::transport::raknet::wire::{self, Datagram};
-use tls_parser::TlsRecordType;
 
 /// What sets one attempt to connect apart from the next: RakNet's id and clock, or the DTLS client random.
 pub type Greeting = Vec<u8>;
@@ -28,7 +28,7 @@ impl Watch {
             Ok(Datagram::Data { frames, .. }) if frames.are_sound() => (Carrier::Raknet, connection_request(frames)),
             _ => (
                 Carrier::Nethernet,
-                dtls::records(payload).next().map(|(header, body)| dtls::hello_random(&header, body))?.map(Vec::from),
+                records(payload).next().map(|(header, body)| dtls::hello_random(&header, body))?.map(Vec::from),
             ),
         };
         Some(Watch { carrier, greeting, has_played: false, reopening: false })
@@ -66,13 +66,13 @@ impl Watch {
     }
 
     fn observe_dtls(&mut self, payload: &[u8]) -> Option<Sign> {
-        let (header, body) = dtls::records(payload).next()?;
-        self.has_played |= header.content_type == TlsRecordType::ApplicationData;
+        let (header, body) = records(payload).next()?;
+        self.has_played |= header.content_type == ContentType::ApplicationData;
         if self.greets_anew(dtls::hello_random(&header, body).map(Vec::from)) {
             return Some(Sign::Restart);
         }
         // An encrypted alert is the close notification, or fatal.
-        (header.content_type == TlsRecordType::Alert && header.epoch > 0).then_some(Sign::Goodbye)
+        (header.content_type == ContentType::Alert && header.epoch > 0).then_some(Sign::Goodbye)
     }
 
     fn greets_anew(&mut self, greeting: Option<Greeting>) -> bool {

@@ -6,6 +6,7 @@ use crate::support::raknet::{RakNet, data, frame};
 use crate::support::script::{Script, TARGET, at, feet};
 use crate::support::{Datagram, packets, pcap};
 use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 const OTHER_PORT: u16 = 40_000;
@@ -147,7 +148,19 @@ fn an_interrupt_leaves_no_file() {
     // A pipe holds less than this, so once it is written the program is reading, and has its draft open.
     let mut input = child.stdin.take().unwrap();
     input.write_all(&pcap::write(&pcap::read(&fixture("duel-snap.pcap")))).unwrap();
-    assert_eq!(sandbox.list(".").len(), 1);
     sandbox.shell(&format!("kill -INT {}", child.id())).exits(0);
-    assert_eq!((child.wait().unwrap().code(), sandbox.list(".")), (Some(130), Vec::new()));
+    assert_eq!((child.wait().unwrap().signal(), sandbox.list(".")), (Some(2), Vec::new()));
+}
+
+#[test]
+fn a_hangup_that_the_user_ignores_stays_ignored() {
+    let (sandbox, capture) = (Sandbox::with(&["duel-snap"]), fixture("duel-snap.pcap"));
+    let line = "trap '' HUP; exec \"$HITAUDIT\" analyze - -k duel-snap.keys -o out.csv > /dev/null";
+    let mut child = sandbox.program("sh").args(["-c", line]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(&capture).unwrap();
+    sandbox.shell(&format!("kill -HUP {}", child.id())).exits(0);
+    drop(input);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(sandbox.csv("out.csv").len(), 135);
 }

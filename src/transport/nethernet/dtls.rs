@@ -1,10 +1,10 @@
 //! DTLS 1.2 for a bystander: the two hellos, then records opened with a logged secret.
 
+use super::record::{ContentType, DTLS_1_0, DTLS_1_2, DTLS_1_3, RecordHeader};
 use super::record_cipher::{RecordCipher, Suite};
 use crate::keys::{ClientRandom, Keyring};
 use crate::model::{Malformed, PerSide, Reader, Refusal, Side};
 use crate::transport::range_set::RangeSet;
-use tls_parser::{DTLSRecordHeader, TlsRecordType, TlsVersion, parse_dtls_record_header};
 
 const CLIENT_HELLO: u8 = 1;
 const SERVER_HELLO: u8 = 2;
@@ -12,26 +12,14 @@ const SUPPORTED_VERSIONS: u16 = 43;
 /// Far above any hello, post-quantum key shares included.
 const LARGEST_HELLO: usize = 1 << 14;
 
-/// The records of a datagram, up to the first thing that is not one.
-pub fn records(mut datagram: &[u8]) -> impl Iterator<Item = (DTLSRecordHeader, &[u8])> {
-    std::iter::from_fn(move || {
-        let (rest, header) = parse_dtls_record_header(datagram).ok()?;
-        let known = (20..=23).contains(&header.content_type.0)
-            && [TlsVersion::DTls10, TlsVersion::DTls12].contains(&header.version);
-        let (body, rest) = rest.split_at_checked(header.length.into()).filter(|_| known)?;
-        datagram = rest;
-        Some((header, body))
-    })
-}
-
 /// The random of the ClientHello that this record starts, which tells one association from the next.
-pub fn hello_random(header: &DTLSRecordHeader, body: &[u8]) -> Option<ClientRandom> {
+pub fn hello_random(header: &RecordHeader, body: &[u8]) -> Option<ClientRandom> {
     let fragment = Fragment::read(&mut Reader::new(body)).ok().filter(|_| is_plain_handshake(header))?;
     random_of(fragment.bytes).filter(|_| fragment.kind == CLIENT_HELLO && fragment.offset == 0)
 }
 
-fn is_plain_handshake(header: &DTLSRecordHeader) -> bool {
-    header.epoch == 0 && header.content_type == TlsRecordType::Handshake
+fn is_plain_handshake(header: &RecordHeader) -> bool {
+    header.epoch == 0 && header.content_type == ContentType::Handshake
 }
 
 fn random_of(hello: &[u8]) -> Option<[u8; 32]> {
@@ -96,7 +84,7 @@ impl Dtls {
     pub fn record(
         &mut self,
         side: Side,
-        (header, body): (DTLSRecordHeader, &[u8]),
+        (header, body): (RecordHeader, &[u8]),
         keyring: &Keyring,
         plain: &mut Vec<u8>,
     ) -> Result<bool, Refusal> {
@@ -112,7 +100,7 @@ impl Dtls {
         }
         let is_new = self.sequences[side].insert(header.sequence_number);
         self.opened[side] += u64::from(is_new);
-        Ok(is_new && header.content_type == TlsRecordType::ApplicationData)
+        Ok(is_new && header.content_type == ContentType::ApplicationData)
     }
 
     fn handshake(&mut self, side: Side, body: &[u8], keyring: &Keyring) -> Result<(), Refusal> {
@@ -135,9 +123,9 @@ impl Dtls {
     fn derive(&self, keyring: &Keyring) -> Result<Option<[RecordCipher; 2]>, Refusal> {
         let Some(Ok(server)) = self.server_hello.whole().map(ServerHello::read) else { return Ok(None) };
         let suite = match server.version {
-            0xfefd => Suite::from_id(server.suite),
-            0xfeff => Err("DTLS 1.0".to_owned()),
-            0xfefc => Err("DTLS 1.3".to_owned()),
+            DTLS_1_2 => Suite::from_id(server.suite),
+            DTLS_1_0 => Err("DTLS 1.0".to_owned()),
+            DTLS_1_3 => Err("DTLS 1.3".to_owned()),
             other => Err(format!("DTLS version {other:#06x}")),
         };
         let suite = suite.map_err(Refusal::UnsupportedDtls)?;

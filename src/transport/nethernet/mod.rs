@@ -4,6 +4,7 @@ mod chunk;
 pub mod dtls;
 mod fragments;
 mod pieces;
+pub mod record;
 mod record_cipher;
 mod sctp;
 
@@ -30,7 +31,7 @@ impl NetherNet {
         keyring: &Keyring,
         out: &mut impl Receiver,
     ) -> Result<(), Refusal> {
-        for record in dtls::records(payload) {
+        for record in record::records(payload) {
             let skips = self.dtls.sequences[side].end().is_some_and(|next| record.0.sequence_number > next);
             if self.dtls.record(side, record, keyring, &mut self.plain)? {
                 if skips {

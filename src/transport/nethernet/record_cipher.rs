@@ -1,11 +1,11 @@
 //! The AEAD suites of DTLS 1.2: key expansion (RFC 5246), AES-GCM (RFC 5288) and ChaCha20-Poly1305 (RFC 7905).
 
+use super::record::RecordHeader;
 use crate::keys::{ClientRandom, MasterSecret};
 use aes_gcm::{AeadInOut, Aes128Gcm, Aes256Gcm, KeyInit};
 use chacha20poly1305::ChaCha20Poly1305;
 use hmac::{Hmac, Mac};
 use sha2::{Sha256, Sha384};
-use tls_parser::{DTLSRecordHeader, TlsCipherSuite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suite {
@@ -15,15 +15,27 @@ pub enum Suite {
 }
 
 impl Suite {
-    /// The error names the suite.
+    /// By IANA's number, for the RSA, DHE and ECDHE key exchanges. The error names the suite.
     pub fn from_id(id: u16) -> Result<Suite, String> {
-        let name = TlsCipherSuite::from_id(id).map(|suite| suite.name);
-        match name.and_then(|name| name.split_once("_WITH_")) {
-            Some((_, "AES_128_GCM_SHA256")) => Ok(Suite::Aes128Gcm),
-            Some((_, "AES_256_GCM_SHA384")) => Ok(Suite::Aes256Gcm),
-            Some((_, "CHACHA20_POLY1305_SHA256")) => Ok(Suite::ChaCha20Poly1305),
-            _ => Err(format!("the cipher suite {} ({id:#06x})", name.unwrap_or("of unknown name"))),
+        match id {
+            0x009c | 0x009e | 0xc02b | 0xc02f => Ok(Suite::Aes128Gcm),
+            0x009d | 0x009f | 0xc02c | 0xc030 => Ok(Suite::Aes256Gcm),
+            0xcca8..=0xccaa => Ok(Suite::ChaCha20Poly1305),
+            _ => Err(format!("the cipher suite {} ({id:#06x})", unsupported_name(id))),
         }
+    }
+}
+
+/// The other suites that WebRTC stacks offer.
+fn unsupported_name(id: u16) -> &'static str {
+    match id {
+        0xc009 => "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA",
+        0xc00a => "TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA",
+        0xc013 => "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA",
+        0xc014 => "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA",
+        0xc0ac => "TLS_ECDHE_ECDSA_WITH_AES_128_CCM",
+        0xc0ae => "TLS_ECDHE_ECDSA_WITH_AES_128_CCM_8",
+        _ => "of unknown name",
     }
 }
 
@@ -68,7 +80,7 @@ impl RecordCipher {
     }
 
     /// Puts the plaintext in `plain`, or fails if the record is not authentic.
-    pub fn open(&self, header: &DTLSRecordHeader, body: &[u8], plain: &mut Vec<u8>) -> Option<()> {
+    pub fn open(&self, header: &RecordHeader, body: &[u8], plain: &mut Vec<u8>) -> Option<()> {
         let sequence = (u64::from(header.epoch) << 48 | header.sequence_number).to_be_bytes();
         let (varying, sealed) = match self.aead {
             Aead::ChaCha(_) => (&sequence, body),
@@ -80,8 +92,8 @@ impl RecordCipher {
         let (ciphertext, tag) = sealed.split_last_chunk::<16>()?;
         let mut associated = [0; 13];
         associated[..8].copy_from_slice(&sequence);
-        associated[8] = header.content_type.0;
-        associated[9..11].copy_from_slice(&header.version.0.to_be_bytes());
+        associated[8] = header.content_type as u8;
+        associated[9..11].copy_from_slice(&header.version.to_be_bytes());
         associated[11..].copy_from_slice(&u16::try_from(ciphertext.len()).ok()?.to_be_bytes());
         ciphertext.clone_into(plain);
         let (nonce, buffer, tag) = (&nonce.into(), plain.as_mut_slice().into(), tag.into());
