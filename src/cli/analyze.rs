@@ -37,9 +37,8 @@ pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     summary.end_session();
     summary.reports = matcher.map(Matcher::finish);
     let found = summary.reports.as_ref().and_then(|verdict| verdict.best.as_ref().filter(|_| !verdict.either_model));
-    if profile.is_some() && found.is_none() {
-        job.diagnostics.warn("no profile was written, because no one reading reproduces the foul table".into());
-    }
+    summary.has_unread_input = !job.diagnostics.unread().is_empty();
+    let lacks_profile = profile.is_some() && found.is_none();
     summary.warnings = job.warnings();
     // Every file is complete before any takes its name.
     files.iter_mut().try_for_each(|(sink, draft)| draft.explain(sink.finish(&summary)))?;
@@ -52,6 +51,7 @@ pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     }
     terminal.finish(&summary).context("cannot write to standard output")?;
     job.print_warnings();
+    anyhow::ensure!(!lacks_profile, "no profile was written, because no one reading reproduces the foul table");
     Ok(())
 }
 

@@ -65,17 +65,22 @@ impl Diagnostics {
             ));
         }
         if file.untimed > 0 {
-            self.survived.push(format!(
+            self.unread.push(format!(
                 "{path}: {} datagrams have no timestamp and were not read; capture with another tool",
                 file.untimed
             ));
         }
         if let Some(link) = &file.unsupported_link {
-            self.survived.push(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
+            self.unread.push(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
         }
         if let Some(captured) = file.cut_at {
             self.snapshot_hint = Some(format!("{path}: {}", Refusal::SnapshotLength(captured)));
         }
+    }
+
+    /// Notes a session that the filters leave out. Its troubles are not this run's, and would name its player.
+    pub fn unselected_session(&mut self, session: &SessionReport) {
+        self.readable_sessions += u64::from(session.protocol.is_some());
     }
 
     pub fn session(&mut self, session: &SessionReport) {
@@ -152,7 +157,7 @@ impl Diagnostics {
         )
     }
 
-    fn fail_with_first_cause(&mut self) -> Result<()> {
+    pub fn fail_with_first_cause(&mut self) -> Result<()> {
         if self.unread.kept.is_empty() { Ok(()) } else { bail!(self.unread.kept.remove(0)) }
     }
 }

@@ -5,6 +5,7 @@ use super::console::Console;
 use super::diagnostics::Diagnostics;
 use super::files::{Draft, load};
 use super::inputs::Inputs;
+use super::roster::{Roster, may_be_chosen};
 use crate::audit::Settings;
 use crate::output::Context;
 use crate::pipeline::{self, Depth, FightReport, Options, Report, Selection};
@@ -80,37 +81,35 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&mut self, mut consume: impl FnMut(Report, &Inputs) -> Result<()>) -> Result<()> {
+        let (mut roster, selection) = (Roster::default(), &self.options.selection);
         let outcome = pipeline::run(self.inputs.open(&self.console.progress)?, &self.options, |report| {
             match &report {
                 Report::File(file) => self.diagnostics.file(file),
-                Report::Session(session) => self.diagnostics.session(session),
-                Report::Fight(_) => {}
+                Report::Session(session) => {
+                    roster.session(session, selection);
+                    if may_be_chosen(selection, session) {
+                        self.diagnostics.session(session);
+                    } else {
+                        self.diagnostics.unselected_session(session);
+                    }
+                }
+                Report::Fight(_) => roster.fight(),
             }
             consume(report, &self.inputs)
         });
         self.console.progress.finish_and_clear();
-        outcome
+        outcome?;
+        // What could not be read is the likelier cause of a filter's finding nothing.
+        roster.require_a_match(selection).or_else(|error| self.diagnostics.fail_with_first_cause().and(Err(error)))
     }
 
     /// Hands on the fights, and fails if no session could be read.
     pub fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
-        let (mut attacks, mut fights) = (0, 0);
         self.run(|report, inputs| match report {
-            Report::Fight(fight) => {
-                fights += 1;
-                consume(fight, inputs)
-            }
-            Report::Session(session) => {
-                attacks += session.attacks;
-                Ok(())
-            }
-            Report::File(_) => Ok(()),
+            Report::Fight(fight) => consume(fight, inputs),
+            Report::Session(_) | Report::File(_) => Ok(()),
         })?;
-        self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())?;
-        if fights == 0 && attacks > 0 && self.options.selection.attack.is_none() {
-            self.diagnostics.warn(format!("the filters match none of the input's {attacks} attacks"));
-        }
-        Ok(())
+        self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())
     }
 
     pub fn warnings(&self) -> Vec<String> {

@@ -11,6 +11,7 @@ mod gate;
 mod inputs;
 mod inspect;
 mod job;
+mod roster;
 
 use anyhow::Result;
 use args::{Cli, Command};

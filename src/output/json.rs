@@ -100,6 +100,7 @@ pub fn fight_head(fight: &FightReport, context: &Context) -> Value {
 pub fn tail(summary: &Summary, context: &Context) -> Value {
     json!({
         "summary": {
+            "answer": super::answer::answer(summary, &context.settings),
             "sessions": summary.sessions,
             "fights": summary.fights,
             "client_fits": summary.client_fits,

@@ -1,5 +1,6 @@
 //! Results as bytes to a writer. Every format streams, so that rows never pile up.
 
+mod answer;
 mod columns;
 mod dataframe;
 mod explain;

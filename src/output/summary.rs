@@ -1,5 +1,6 @@
 //! What is left of a run once its fights have streamed past.
 
+use super::answer::ENOUGH_JUDGED;
 use crate::audit::{Cause, Model, PerModel, SessionAudit, Tally};
 use crate::foul_table::Verdict;
 use crate::pipeline::FightReport;
@@ -31,6 +32,9 @@ pub struct Summary {
     pub client_fits: BTreeMap<ClientFit, u64>,
     /// The sessions with most unexplained fouls, and then with most fouls.
     pub notable: Vec<SessionLine>,
+    pub thinly_judged_sessions: u64,
+    /// Whether a file or a session could not be read to its end.
+    pub has_unread_input: bool,
     pub warnings: Vec<String>,
     pub reports: Option<Verdict>,
     current: Option<(Arc<SessionAudit>, Tally)>,
@@ -44,6 +48,8 @@ impl Summary {
             tally: Tally::new(trackers),
             client_fits: BTreeMap::new(),
             notable: Vec::new(),
+            thinly_judged_sessions: 0,
+            has_unread_input: false,
             warnings: Vec::new(),
             reports: None,
             current: None,
@@ -63,6 +69,7 @@ impl Summary {
     pub fn end_session(&mut self) {
         let Some((session, tally)) = self.current.take() else { return };
         self.sessions += 1;
+        self.thinly_judged_sessions += u64::from(tally.judged * 100 < tally.attacks * ENOUGH_JUDGED);
         *self.client_fits.entry(session.calibration.fit).or_default() += 1;
         self.notable.push(SessionLine {
             session: session.facts.number,

@@ -1,5 +1,6 @@
 //! The overall summary, and what a server's foul table turned out to mean.
 
+use super::answer::answer;
 use super::fight_page::counts;
 use super::page::{Grid, Page, counted};
 use super::{Context, Summary};
@@ -13,7 +14,7 @@ const MOST_MATCHED_ROWS: usize = 20;
 pub fn summary_page(page: &mut Page<impl Write>, summary: &Summary, context: &Context) -> io::Result<()> {
     let tally = &summary.tally;
     if summary.fights == 0 {
-        page.lines(["No attacks were found."])?;
+        page.lines([answer(summary, &context.settings).sentence])?;
     } else {
         page.heading(&format!(
             "Summary   {} in {} of {}, {} judged",
@@ -49,17 +50,9 @@ fn findings(page: &mut Page<impl Write>, summary: &Summary, context: &Context) -
         }
         page.grid(&grid)?;
     }
-    let answer = match (causes.contains(&Cause::Unexplained), causes.contains(&Cause::Uncertain)) {
-        _ if tally.judged == 0 => "No attack could be judged, so this is no evidence either way.",
-        _ if causes.is_empty() => "No judged attack is a foul.",
-        (true, _) => {
-            "Some fouls are unexplained. That is evidence and not proof: look at them with `hitaudit explain`."
-        }
-        (false, true) => "No foul is unexplained, though for some the cause is uncertain.",
-        (false, false) => "Every recorded foul has a cause that honest play produces.",
-    };
+    let answer = answer(summary, &context.settings).sentence;
     let apart = tally.unverifiable.keys().copied().chain((tally.size_assumed > 0).then_some(Status::SizeAssumed));
-    page.lines([answer.to_owned()].into_iter().chain(apart.map(|status| format!("{status}: {}.", status.meaning()))))
+    page.lines([answer].into_iter().chain(apart.map(|status| format!("{status}: {}.", status.meaning()))))
 }
 
 fn sessions(page: &mut Page<impl Write>, summary: &Summary, context: &Context) -> io::Result<()> {

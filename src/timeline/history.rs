@@ -110,7 +110,7 @@ impl Entry {
             sent: group.sent,
             ack: group.ack.get().copied(),
             echo: group.next_probe.answered.get().copied(),
-            held: group.batch_probe.get().and_then(|probe| probe.answered.get()).copied(),
+            held: group.batch_probe.get().and_then(|probe| probe.echoed.get()).copied(),
             probed: group.next_probe.sent.get().is_some_and(|&sent| sent - group.sent.time <= PROMPT_PROBE),
         }
     }

@@ -11,11 +11,14 @@ const DENSE: Span = Span::millis(100);
 const MOST_UNANSWERED: usize = 1024;
 const MOST_PASSED_OVER: usize = 32;
 
-/// Events refer to the probe that follows them before it is sent, so both fields are filled in later.
+/// Events refer to the probe that follows them before it is sent, so the fields are filled in later.
 #[derive(Debug, Default)]
 pub struct Probe {
     pub sent: OnceCell<Timestamp>,
+    /// Its own echo or a later probe's. By then the server knows that the client has had it.
     pub answered: OnceCell<Moment>,
+    /// Its own echo, which alone shows when the client had it.
+    pub echoed: OnceCell<Moment>,
 }
 
 #[derive(Debug, Default)]
@@ -54,6 +57,7 @@ impl Probes {
         let Some(index) = self.unanswered.iter().position(|(stamp, _)| answers(echo, *stamp)) else {
             return self.passed_over.iter().any(|&stamp| answers(echo, stamp));
         };
+        self.unanswered[index].1.echoed.get_or_init(|| at);
         let mut sent = None;
         for _ in 0..=index {
             if let Some((stamp, probe)) = self.unanswered.pop_front() {
@@ -111,7 +115,8 @@ mod tests {
             let mut probes = Probes::default();
             let sent = [7, u64::MAX - 5, 9].map(|stamp| probes.send(stamp, Timestamp(0)));
             assert!(probes.echo((u64::MAX - 5).wrapping_mul(factor), Moment::default()));
-            assert_eq!(sent.map(|probe| probe.answered.get().is_some()), [true, true, false]);
+            assert_eq!(sent.each_ref().map(|probe| probe.answered.get().is_some()), [true, true, false]);
+            assert_eq!(sent.map(|probe| probe.echoed.get().is_some()), [false, true, false]);
             assert!(probes.echo(7 * factor, Moment::default()), "a late answer is no gap");
             assert!(!probes.echo(8, Moment::default()));
         }

@@ -131,7 +131,8 @@ fn filters_pick_fights_and_keep_their_numbers() {
     for filter in ["--fight 2", "--target rival2", "--target 431 --attacker snapclient --session 1"] {
         assert_same(&sandbox.rows(&format!("duel-snap.pcap {filter}")), second, &[]);
     }
-    sandbox.run("analyze duel-snap.pcap --attacker nobody").exits(0).complains("filters match none");
+    sandbox.run("analyze duel-snap.pcap --attacker nobody").exits(2).complains("the attackers are SnapClient");
+    sandbox.run("analyze duel-snap.pcap --target nobody").exits(2).complains("filters match none");
 }
 
 #[test]
@@ -344,4 +345,28 @@ fn explain_asks_which_session_when_several_have_the_attack() {
     sandbox.run("explain . --attack 10").exits(2).complains("2 sessions have an attack 10");
     sandbox.run("explain . --attack 10 --attacker SnapClient").exits(0).prints("foul 1, tracker-ahead");
     sandbox.run("explain . --attack 999").exits(2).complains("no attack 999");
+}
+
+#[test]
+fn a_report_on_one_player_names_no_other_in_its_warnings() {
+    let sandbox = Sandbox::with(&["duel-snap", "duel-lerp"]);
+    sandbox.write("duel-lerp.keys", "0".repeat(64));
+    let run = sandbox.run("analyze . --attacker SnapClient -o one.html -o one.json -o one.md").exits(0);
+    for text in [sandbox.read("one.html"), sandbox.read("one.json"), sandbox.read("one.md"), run.stderr] {
+        assert!(!text.contains("LerpClient"));
+    }
+}
+
+#[test]
+fn a_session_that_cannot_be_read_leaves_no_all_clear() {
+    let sandbox = Sandbox::with(&["duel-snap", "duel-lerp"]);
+    sandbox.run("analyze .").exits(0).prints("honest play produces. Judged: 311 of 311 (100%)");
+    sandbox.write("duel-lerp.keys", "0".repeat(64)).run("analyze .").exits(0).prints("clears nobody");
+}
+
+#[test]
+fn a_file_of_an_unknown_link_type_is_unread() {
+    let (sandbox, mut capture) = (Sandbox::with(&["duel-snap"]), crate::sandbox::fixture("part-time.pcap"));
+    capture[20] = 147;
+    sandbox.write("unknown.pcap", capture).run("gate . --max-fouls 999").exits(2).complains("link type");
 }

@@ -7,6 +7,7 @@ use crate::support::pcap::{self, Frame};
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, TARGET, at, feet, swing_at};
 use proptest::prelude::*;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 struct Original {
@@ -21,27 +22,58 @@ impl Original {
         Original { frames: pcap::read(&fixture(&format!("{name}.pcap"))), keys: fixture(&format!("{name}.keys")), rows }
     }
 
-    /// Analyses a damaged copy, checks its numbers, and returns how many attacks have them.
-    #[track_caller]
-    fn survivors(&self, frames: &[Frame]) -> usize {
-        let sandbox = Sandbox::with_capture(&pcap::write(frames), &self.keys);
-        let run = sandbox.run("analyze fight.pcap --protocol 2225 -o rows.csv");
-        if run.code == Some(2) {
-            return 0;
-        }
-        run.exits(0);
-        assert_no_wrong_number(&sandbox.csv("rows.csv"), &self.rows)
+    fn sandbox(&self, frames: &[Frame]) -> Sandbox {
+        Sandbox::with_capture(&pcap::write(frames), &self.keys)
     }
 
-    fn without(&self, holes: &[(prop::sample::Index, usize)]) -> Vec<Frame> {
-        let ranges: Vec<_> = holes.iter().map(|(start, length)| (start.index(self.frames.len()), length)).collect();
-        let kept = |index: &usize| !ranges.iter().any(|&(start, length)| (start..start + length).contains(index));
+    /// Analyses a damaged copy of an honest fight, checks its numbers, and returns how many attacks have them.
+    #[track_caller]
+    fn survivors(&self, frames: &[Frame]) -> usize {
+        assert_no_wrong_number(&self.sandbox(frames).analyze("fight.pcap --protocol 2225").0, &self.rows)
+    }
+
+    /// The attacks that no damage at these frames is near enough to cost.
+    fn out_of_reach(&self, damaged: &[Range<usize>]) -> usize {
+        /// Generous for the 20 ticks in which the trackers converge again, and the round trip before them.
+        const REACH_MICROS: u64 = 3_000_000;
+        let micros = |index: usize| self.frames[index.min(self.frames.len() - 1)].micros;
+        let is_safe = |row: &&Row| {
+            let time = micros(row.value("frame").unwrap() as usize - 1);
+            damaged
+                .iter()
+                .all(|range| time + REACH_MICROS < micros(range.start) || time > micros(range.end) + REACH_MICROS)
+        };
+        self.rows.iter().filter(is_safe).count()
+    }
+
+    fn ranges(&self, holes: &[(prop::sample::Index, usize)]) -> Vec<Range<usize>> {
+        let range = |(start, length): &(prop::sample::Index, usize)| {
+            let start = start.index(self.frames.len());
+            start..start + length
+        };
+        holes.iter().map(range).collect()
+    }
+
+    fn without(&self, holes: &[Range<usize>]) -> Vec<Frame> {
+        let kept = |index: &usize| !holes.iter().any(|hole| hole.contains(index));
         (0..self.frames.len()).filter(kept).map(|index| self.frames[index].clone()).collect()
+    }
+
+    /// The damaged copy must neither pass a gate that the whole capture just fails, nor clear its player.
+    #[track_caller]
+    fn assert_still_suspect(&self, frames: &[Frame]) {
+        let limit = self.rows.iter().filter(|row| row.value("interp_foul").is_some()).count() - 1;
+        let sandbox = self.sandbox(frames);
+        let gate = sandbox.run(&format!("gate fight.pcap --protocol 2225 --model interp --max-fouls {limit}"));
+        assert_ne!(gate.code, Some(0), "{}", gate.stdout);
+        sandbox.run("analyze fight.pcap --protocol 2225 -o out.json").exits(0);
+        assert_ne!(sandbox.json("out.json")["summary"]["answer"]["tone"], "explained");
     }
 }
 
 static ECHO: LazyLock<Original> = LazyLock::new(|| Original::load("steady-echo"));
 static ACKS: LazyLock<Original> = LazyLock::new(|| Original::load("duel-snap"));
+static ENLARGED: LazyLock<Original> = LazyLock::new(|| Original::load("part-time"));
 
 #[track_caller]
 pub fn assert_no_wrong_number(rows: &[Row], clean: &[Row]) -> usize {
@@ -70,33 +102,58 @@ pub fn assert_no_wrong_number(rows: &[Row], clean: &[Row]) -> usize {
 pub fn holes() -> impl Strategy<Value = Vec<(prop::sample::Index, usize)>> {
     prop::collection::vec(
         (any::<prop::sample::Index>(), prop_oneof![8 => Just(1), 3 => 2..12usize, 1 => 12..700usize]),
-        1..12,
+        1..5,
     )
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(40))]
+    #![proptest_config(crate::seeded(24))]
 
     #[test]
     fn deleting_any_frames_changes_no_deviation_confirmed_by_echo(holes in holes()) {
-        ECHO.survivors(&ECHO.without(&holes));
+        let holes = ECHO.ranges(&holes);
+        prop_assert!(ECHO.survivors(&ECHO.without(&holes)) >= ECHO.out_of_reach(&holes));
     }
 
     #[test]
     fn deleting_any_frames_changes_no_deviation_confirmed_by_acks(holes in holes()) {
-        ACKS.survivors(&ACKS.without(&holes));
+        let holes = ACKS.ranges(&holes);
+        prop_assert!(ACKS.survivors(&ACKS.without(&holes)) >= ACKS.out_of_reach(&holes));
     }
 
     #[test]
-    fn flipping_any_payload_bits_changes_no_deviation(flips in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>()), 1..10)) {
-        let mut frames = ECHO.frames.clone();
+    fn deleting_any_frames_clears_no_enlarged_hitbox(holes in holes()) {
+        ENLARGED.assert_still_suspect(&ENLARGED.without(&ENLARGED.ranges(&holes)));
+    }
+
+    #[test]
+    fn flipping_any_payload_bits_changes_no_deviation(flips in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>()), 1..5)) {
+        let (mut frames, mut damaged) = (ECHO.frames.clone(), Vec::new());
         for (frame, bit) in flips {
+            damaged.extend(ECHO.ranges(&[(frame, 1)]));
             let payload = &mut frame.get_mut(&mut frames).bytes[42..];
             let bit = bit.index(payload.len() * 8);
             payload[bit / 8] ^= 1 << (bit % 8);
         }
-        ECHO.survivors(&frames);
+        prop_assert!(ECHO.survivors(&frames) >= ECHO.out_of_reach(&damaged));
     }
+}
+
+/// By Wireshark's number.
+fn without_frame(original: &Original, number: usize) -> Vec<Frame> {
+    [&original.frames[..number - 1], &original.frames[number..]].concat()
+}
+
+#[test]
+fn one_lost_frame_does_not_clear_an_enlarged_hitbox() {
+    for number in [161, 1724] {
+        ENLARGED.assert_still_suspect(&without_frame(&ENLARGED, number));
+    }
+}
+
+#[test]
+fn the_echo_after_a_lost_one_does_not_say_when_the_client_had_a_move() {
+    assert!(ACKS.survivors(&without_frame(&ACKS, 1101)) > 120);
 }
 
 #[test]

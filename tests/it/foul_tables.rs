@@ -20,11 +20,13 @@ fn table(rows: &[Row], model: &str, ack: &str) -> (String, Vec<u64>) {
 }
 
 fn matched(sandbox: &Sandbox, input: &str, table: &str) -> Value {
-    sandbox
+    let run = sandbox
         .write("table.tsv", table)
-        .run(&format!("analyze {input} --reports table.tsv -o out.json --save-profile found.toml"))
-        .exits(0);
-    sandbox.json("out.json")["reports"].take()
+        .run(&format!("analyze {input} --reports table.tsv -o out.json --save-profile found.toml"));
+    let reports = sandbox.json("out.json")["reports"].take();
+    // A profile that was asked for and not written is an error.
+    run.exits(if reports["model"].is_null() { 2 } else { 0 });
+    reports
 }
 
 fn attacks(reports: &Value) -> Vec<u64> {

@@ -58,8 +58,7 @@ function foulOf(attack, model) {
 
 function isFoul(attack, model, series) {
   if (series === RECORDED) return foulOf(attack, model) !== null;
-  const deviation = deviationOf(attack, model, series);
-  return attack.scene !== undefined && typeof deviation === 'number' && deviation > settings.threshold;
+  return attack.measured?.models[model].replayed_fouls[series.tracker] ?? false;
 }
 
 function causeCount(counts, model, cause) {

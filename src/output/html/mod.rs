@@ -66,6 +66,7 @@ struct ModelFigures {
     foul: Option<(u32, Cause)>,
     /// Per tracker, a deviation or `"miss"`, or null with no ray.
     replays: Vec<Value>,
+    replayed_fouls: Vec<bool>,
 }
 
 type Point = [f64; 3];
@@ -85,6 +86,11 @@ struct Scene {
 /// A ten-thousandth of a block is finer than the page shows, and halves its size.
 fn short(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
+}
+
+/// A figure that the page prints. It is rounded here alone, and as the terminal rounds it.
+fn shown(value: f64, decimals: usize) -> f64 {
+    format!("{value:.decimals$}").parse().unwrap_or(value)
 }
 
 fn point(point: DVec3) -> Point {
@@ -132,19 +138,21 @@ impl<W: Write> Html<W> {
         let models = PerModel::from_fn(|model| {
             let result = &measured.models[model];
             let replays = measured.replays.iter().map(|replay| match replay.shot {
-                // The page tells a foul by the threshold, so rounding must not take one below it.
-                Shot::Hit { deviations, .. } if replay.fouls[model].likely => {
-                    ((deviations[model] * 1e4).ceil() / 1e4).into()
-                }
-                Shot::Hit { deviations, .. } => short(deviations[model]).min(self.context.settings.threshold).into(),
+                Shot::Hit { deviations, .. } => shown(deviations[model], 3).into(),
                 Shot::Miss => "miss".into(),
                 Shot::NoRay => Value::Null,
             });
-            let recorded =
-                result.recorded.map(|own| (short(own.total), short(own.horizontal), measured.in_ticks(own).map(short)));
-            ModelFigures { recorded, foul: result.foul, replays: replays.collect() }
+            let recorded = result.recorded.map(|own| {
+                (shown(own.total, 3), shown(own.horizontal, 3), measured.in_ticks(own).map(|ticks| shown(ticks, 1)))
+            });
+            let replayed_fouls = measured.replays.iter().map(|replay| replay.fouls[model].likely).collect();
+            ModelFigures { recorded, foul: result.foul, replays: replays.collect(), replayed_fouls }
         });
-        Figures { ack: short(measured.ack(&self.context.settings).as_millis()), estimated: measured.estimated, models }
+        Figures {
+            ack: shown(measured.ack(&self.context.settings).as_millis(), 0),
+            estimated: measured.estimated,
+            models,
+        }
     }
 }
 

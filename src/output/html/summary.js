@@ -13,19 +13,6 @@ function shownCauses(counts) {
   return [...causes].sort((a, b) => (b === 'unexplained') - (a === 'unexplained'));
 }
 
-/** The same sentences as in summary_page.rs. */
-function verdict(counts) {
-  const causes = shownCauses(counts);
-  if (summary.fights === 0) return ['none', 'No attacks were found, so this is no evidence either way.'];
-  if (counts.judged === 0) return ['none', 'No attack could be judged, so this is no evidence either way.'];
-  if (causes.length === 0) return ['explained', 'No judged attack is a foul.'];
-  if (causes.includes('unexplained')) {
-    return ['unexplained', 'Some fouls are unexplained. That is evidence and not proof: look at them below.'];
-  }
-  if (causes.includes('uncertain')) return ['none', 'No foul is unexplained, though for some the cause is uncertain.'];
-  return ['explained', 'Every recorded foul has a cause that honest play produces.'];
-}
-
 function foulCount(counts, model, series) {
   if (series === RECORDED) return known(counts.judged, counts.recorded[model].fouls);
   return estimate(counts.replayed, counts.trackers[series.name].fouls[model]);
@@ -133,7 +120,7 @@ function warningsBlock() {
 
 function summarySection() {
   const { counts } = summary;
-  const [tone, answer] = verdict(counts);
+  const { tone, sentence: answer } = summary.answer;
   return html(
     'section',
     { id: 'summary', 'aria-label': 'Summary' },
