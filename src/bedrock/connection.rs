@@ -2,6 +2,7 @@
 
 use super::batch::Packets;
 use super::envelope::{Envelope, Opened, Tools};
+use super::fit::Fit;
 use super::login::{read_handshake, read_login};
 use super::packets::{self, ClientPacket, Header, Kind, ServerPacket, Unreadable, id};
 use super::version::Protocol;
@@ -36,15 +37,14 @@ pub struct Connection {
     pub protocol: Option<Protocol>,
     /// The protocol to use if the capture does not show it.
     fallback: Option<u32>,
-    /// Whether the layout is a guess, so that one misfit condemns it.
-    tentative: bool,
+    fit: Fit,
     pub player: Option<String>,
     pub damage: DamageLog,
     pub batches: u64,
     /// The time of the last datagram, once it is known to be the last.
     pub end: Option<Timestamp>,
-    /// Per kind of packet, how many more were read than were malformed.
-    balance: [i64; Kind::ALL.len()],
+    /// The capture ends before this side has resent something, which explains what cannot be read after it.
+    owes_resend: PerSide<bool>,
     /// The latest moment given to something from each side.
     cursor: PerSide<Moment>,
     last_read: PerSide<Timestamp>,
@@ -59,12 +59,12 @@ impl Connection {
             client: None,
             protocol: None,
             fallback,
-            tentative: false,
+            fit: Fit::default(),
             player: None,
             damage: DamageLog::default(),
             batches: 0,
             end: None,
-            balance: [0; Kind::ALL.len()],
+            owes_resend: PerSide::default(),
             cursor: PerSide::default(),
             last_read: PerSide::default(),
         }
@@ -89,17 +89,20 @@ impl Connection {
                 out.acknowledged(number, Ack { at: self.next_step(side.other(), ack.at), ..ack });
             }
             Delivery::MissedAck(stretch) if from_server => {
-                self.record_loss(DamageKind::MissedAck, stretch);
+                if !self.is_cut_off(stretch) {
+                    self.damage.record(DamageKind::MissedAck, stretch.until.frame());
+                }
                 out.gap(Lost::ClientAck, stretch);
             }
             Delivery::Gap(stretch, missing) => {
                 self.envelope.gap(side, missing);
-                let kind = if stretch.since == Timestamp::default() {
-                    DamageKind::LateStart
+                if self.is_cut_off(stretch) {
+                    self.owes_resend[side] = true;
+                } else if stretch.since == Timestamp::default() {
+                    self.damage.record(DamageKind::LateStart, stretch.until.frame());
                 } else {
-                    DamageKind::MissingBatches
-                };
-                self.record_loss(kind, stretch);
+                    self.damage.record(DamageKind::MissingBatches, stretch.until.frame());
+                }
                 self.gap(side, stretch, out);
             }
             Delivery::Acked(..) | Delivery::MissedAck(_) => {}
@@ -118,11 +121,12 @@ impl Connection {
     ) -> Result<(), Refusal> {
         match self.envelope.open(side, batch, keyring, tools)? {
             Opened::Packets(packets) => return self.packets(side, batch, packets, keyring, out),
+            Opened::Corrupt if self.owes_resend[side] => self.unread(side, batch.at, out),
             Opened::Corrupt => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
             Opened::Pending => self.unread(side, batch.at, out),
             Opened::Found { batches, after_gap } => {
                 if after_gap {
-                    if self.damage.entries().is_empty() {
+                    if self.damage.entries().is_empty() && !self.owes_resend[side] {
                         self.damage.record(DamageKind::CorruptBatch, batch.at.frame());
                     }
                     self.unread(side, batch.at, out);
@@ -210,11 +214,10 @@ impl Connection {
             return Ok(());
         };
         match read {
-            Ok(()) => self.balance[kind as usize] += 1,
+            Ok(()) => self.fit.fits(kind),
             Err(Unreadable::Limit(limit)) => return Err(limit.into()),
-            Err(Unreadable::Malformed) if self.tentative => return Err(misfit(protocol, kind)),
             Err(Unreadable::Malformed) => {
-                self.balance[kind as usize] -= 1;
+                self.fit.misfits(kind);
                 self.corrupt(side, DamageKind::MalformedPacket, at, out);
             }
         }
@@ -228,7 +231,7 @@ impl Connection {
             id::REQUEST_NETWORK_SETTINGS | id::LOGIN if self.client != Some(side.other()) && self.player.is_none() => {
                 let Ok(number) = body.u32_be() else { return Ok(()) };
                 let protocol = Protocol::new(number)?;
-                (self.client, self.protocol, self.tentative) = (Some(side), Some(protocol), protocol.game.is_none());
+                (self.client, self.protocol, self.fit.guessed) = (Some(side), Some(protocol), protocol.game.is_none());
                 if let (id::LOGIN, Ok(login)) = (id, read_login(&mut body)) {
                     (self.player, self.exchange.client_key) = (login.name, login.client_key);
                 }
@@ -252,7 +255,7 @@ impl Connection {
     fn join_late(&mut self, client: Side, at: Moment, out: &mut impl Listener) -> Result<(), Refusal> {
         self.client = Some(client);
         self.protocol = Some(Protocol::new(self.fallback.ok_or(Refusal::UnknownProtocol)?)?);
-        self.tentative = true;
+        self.fit.guessed = true;
         if self.damage.entries().is_empty() {
             self.damage.record(DamageKind::LateStart, at.frame());
         }
@@ -263,10 +266,8 @@ impl Connection {
     }
 
     /// A sound capture can end with a resend still to come. That is a gap, but no fault of the capture.
-    fn record_loss(&mut self, kind: DamageKind, stretch: Stretch) {
-        if self.end.is_none_or(|end| end - stretch.since > Span::seconds(1)) {
-            self.damage.record(kind, stretch.until.frame());
-        }
+    fn is_cut_off(&self, stretch: Stretch) -> bool {
+        self.end.is_some_and(|end| end - stretch.since <= Span::seconds(1))
     }
 
     /// Orders the things that one frame brings.
@@ -298,9 +299,12 @@ impl Connection {
     }
 
     pub fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
-        self.envelope.finish(keyring)?;
-        let mostly_malformed = Kind::ALL.iter().find(|&&kind| self.balance[kind as usize] < 0);
-        self.protocol.zip(mostly_malformed).map_or(Ok(()), |(protocol, &kind)| Err(misfit(protocol, kind)))
+        self.envelope.finish(keyring)
+    }
+
+    /// The refusal, if the packets so far show that they were read with the wrong layout.
+    pub fn wrong_layout(&self) -> Option<Refusal> {
+        Some(Refusal::Layout { protocol: self.protocol?.number, packet: self.fit.disproof()?.name() })
     }
 
     pub fn holds_back(&self) -> bool {
@@ -314,8 +318,4 @@ impl Connection {
     pub fn is_decrypted(&self) -> bool {
         self.envelope.is_decrypted()
     }
-}
-
-fn misfit(protocol: Protocol, kind: Kind) -> Refusal {
-    Refusal::Layout { protocol: protocol.number, packet: kind.name() }
 }

@@ -4,6 +4,7 @@ mod batch;
 mod cipher;
 mod connection;
 mod envelope;
+mod fit;
 mod login;
 pub mod packets;
 mod resync;

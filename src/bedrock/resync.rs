@@ -152,3 +152,23 @@ impl Search {
 fn is_method(byte: u8) -> bool {
     METHODS.contains(&byte)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Moment, Timestamp};
+    use crate::transport::MessageNo;
+
+    #[test]
+    fn a_search_without_end_stops_where_its_budget_does() {
+        const BATCH_SIZE: usize = 100;
+        let bytes = vec![0; BATCH_SIZE].into();
+        let mut search = Search::between(Position::default(), Position::default().after(1 << 20, 1 << 40));
+        search.run.push(Message { number: MessageNo(1), channel: 0, at: Moment::default(), seen: Timestamp(0), bytes });
+        for has_method in [false, true] {
+            let mut budget = Budget { spent: RESYNC_WORK.most - 4 * WINDOW as usize };
+            assert_eq!(search.find(&[SessionKey([9; 32])], has_method, &mut budget).err(), Some(RESYNC_WORK));
+            assert!(budget.spent <= RESYNC_WORK.most + BATCH_SIZE + SETUP_COST);
+        }
+    }
+}

@@ -35,6 +35,8 @@ pub struct Diagnostics {
     survived: Messages,
     /// Cut frames outside any session are worth telling of only if nothing is found.
     snapshot_hint: Option<String>,
+    /// So is DTLS that may be anybody's.
+    dtls_hint: Option<String>,
     new_protocols: BTreeSet<u32>,
     pub files_only: bool,
     readable_files: u64,
@@ -73,6 +75,10 @@ impl Diagnostics {
         if let Some(link) = &file.unsupported_link {
             self.unread.push(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
         }
+        if file.stray_dtls {
+            let refusal = Refusal::UnknownDtls(Box::new(Refusal::NoDtlsHandshake));
+            self.dtls_hint.get_or_insert_with(|| format!("{path}, a flow: {refusal}"));
+        }
         if let Some(captured) = file.cut_at {
             self.snapshot_hint = Some(format!("{path}: {}", Refusal::SnapshotLength(captured)));
         }
@@ -89,6 +95,10 @@ impl Diagnostics {
         }
         let player = session.player.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let place = format!("{}, session {}{player}", session.files.first().1.path, session.number);
+        if let Some(refusal @ Refusal::UnknownDtls(_)) = &session.refusal {
+            self.dtls_hint = Some(format!("{place}: {refusal}"));
+            return;
+        }
         let has_fights = session.attacks > 0 && !session.refusal.as_ref().is_some_and(Refusal::voids_the_session);
         if let Some(refusal) = &session.refusal {
             self.unread.push(format!(
@@ -147,7 +157,7 @@ impl Diagnostics {
         if self.frames == 0 {
             bail!("there are no packets in the input; check the capture's interface and filter");
         }
-        if let Some(hint) = self.snapshot_hint.take() {
+        for hint in [self.snapshot_hint.take(), self.dtls_hint.take()].into_iter().flatten() {
             self.survived.push(hint);
         }
         bail!(

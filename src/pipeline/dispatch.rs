@@ -20,6 +20,8 @@ pub struct Opening {
     pub carrier: Carrier,
     pub endpoints: Option<[SocketAddr; 2]>,
     pub file: (FrameId, Arc<InputName>),
+    /// ICE has checked this pair of addresses.
+    pub follows_ice: bool,
 }
 
 pub struct SavedFight {

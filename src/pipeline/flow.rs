@@ -8,6 +8,9 @@ use crate::transport::raknet::wire::{self, Datagram};
 /// What sets one attempt to connect apart from the next: RakNet's id and clock, or the DTLS client random.
 pub type Greeting = Vec<u8>;
 
+/// A new connection numbers its datagrams from zero, and the sniffer may miss the first.
+const FIRST_DATAGRAMS: u32 = 3;
+
 pub enum Sign {
     Restart,
     Goodbye,
@@ -16,22 +19,27 @@ pub enum Sign {
 pub struct Watch {
     pub carrier: Carrier,
     pub greeting: Option<Greeting>,
+    /// It was first seen after its start, so its first datagram alone does not show what it is.
+    pub joined_late: bool,
     has_played: bool,
     /// The client has asked to open a connection again.
     reopening: bool,
 }
 
 impl Watch {
-    /// `None` unless the datagram is certainly part of a connection.
+    /// `None` unless the datagram has the form of RakNet data or of DTLS.
     pub fn recognise(payload: &[u8]) -> Option<Watch> {
-        let (carrier, greeting) = match Datagram::parse(payload) {
-            Ok(Datagram::Data { frames, .. }) if frames.are_sound() => (Carrier::Raknet, connection_request(frames)),
-            _ => (
-                Carrier::Nethernet,
-                records(payload).next().map(|(header, body)| dtls::hello_random(&header, body))?.map(Vec::from),
-            ),
+        let (carrier, greeting, joined_late) = match Datagram::parse(payload) {
+            Ok(Datagram::Data { number, frames }) if frames.are_sound() => {
+                (Carrier::Raknet, connection_request(frames), number >= FIRST_DATAGRAMS)
+            }
+            _ => {
+                let (header, body) = records(payload).next()?;
+                let greeting = dtls::hello_random(&header, body).map(Vec::from);
+                (Carrier::Nethernet, greeting, !dtls::is_plain_handshake(&header))
+            }
         };
-        Some(Watch { carrier, greeting, has_played: false, reopening: false })
+        Some(Watch { carrier, greeting, joined_late, has_played: false, reopening: false })
     }
 
     #[inline]
@@ -41,8 +49,6 @@ impl Watch {
 
     #[inline]
     fn observe_raknet(&mut self, payload: &[u8]) -> Option<Sign> {
-        /// A new connection numbers its datagrams from zero, and the sniffer may miss the first.
-        const FIRST_DATAGRAMS: u32 = 3;
         match Datagram::parse(payload).ok()? {
             Datagram::OpenRequest => self.reopening = self.has_played,
             Datagram::Data { number, mut frames } => {

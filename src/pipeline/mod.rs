@@ -6,6 +6,7 @@
 mod dispatch;
 mod flow;
 mod playlist;
+mod probation;
 mod reader;
 mod report;
 mod router;

@@ -123,8 +123,12 @@ impl Reader {
 
     fn read_proxy_log(&mut self, stream: Stream, report: &mut FileReport) -> Result<(), Interruption> {
         let (mut reader, session) = (ProxyLogReader::new(stream)?, self.out.new_session());
-        let opening =
-            Opening { carrier: Carrier::ProxyLog, endpoints: None, file: (self.frame, Arc::clone(&report.name)) };
+        let opening = Opening {
+            carrier: Carrier::ProxyLog,
+            follows_ice: false,
+            endpoints: None,
+            file: (self.frame, Arc::clone(&report.name)),
+        };
         self.out.send(session, Work::Open(session, Box::new(opening)))?;
         let outcome = loop {
             let packet = match reader.next_packet() {

@@ -38,6 +38,8 @@ pub struct FileReport {
     pub untimed: u64,
     /// Datagrams passed over at the limit of live sessions.
     pub turned_away: u64,
+    /// Whether it holds DTLS with neither a handshake nor ICE, which was taken for other traffic.
+    pub stray_dtls: bool,
 }
 
 impl FileReport {
@@ -51,6 +53,7 @@ impl FileReport {
             unsupported_link: None,
             untimed: 0,
             turned_away: 0,
+            stray_dtls: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::bedrock::{Connection, Tools};
 use crate::keys::Keyring;
 use crate::model::{Carrier, FrameId, Moment, PerSide, Refusal, Side, Span, Timestamp};
 use crate::timeline::{SessionFacts, Timeline};
-use crate::transport::nethernet::NetherNet;
+use crate::transport::nethernet::{NetherNet, webrtc};
 use crate::transport::raknet::RakNet;
 use crate::transport::{Delivery, PathStats, Receiver};
 use std::net::SocketAddr;
@@ -30,6 +30,8 @@ pub struct Session {
     refusal: Option<Refusal>,
     span: Option<(Timestamp, Timestamp)>,
     pub cut_at: Option<usize>,
+    /// It is DTLS, and nothing has shown it to be WebRTC yet.
+    unknown_dtls: bool,
 }
 
 struct Game<'a> {
@@ -68,6 +70,7 @@ impl Session {
             refusal: None,
             span: None,
             cut_at: None,
+            unknown_dtls: opening.carrier == Carrier::Nethernet && !opening.follows_ice,
         }
     }
 
@@ -83,6 +86,7 @@ impl Session {
         let (_, last) = self.span.get_or_insert((at.time, at.time));
         at.time = at.time.max(*last);
         *last = at.time;
+        self.unknown_dtls = self.unknown_dtls && !webrtc::shows_webrtc(bytes);
         let (transport, mut game) = self.parts(keyring, tools);
         let outcome = match transport {
             Transport::RakNet(raknet) => raknet.datagram(side, at, bytes, &mut game),
@@ -130,7 +134,9 @@ impl Session {
         let stats = self.transport.stats();
         let refusal = self.refusal.take().or(outcome.err()).or_else(|| self.connection.finish(keyring).err());
         let encryption = self.encryption(refusal.as_ref());
-        let refusal = self.root_cause(refusal, &stats);
+        // What a wrong layout misreads can run into a limit, which would leave the fights before it standing.
+        let refusal = self.root_cause(self.connection.wrong_layout().or(refusal), &stats);
+        let refusal = refusal.map(|refusal| self.allow_for_other_traffic(refusal));
         self.timeline.finish();
 
         let client = self.connection.client.unwrap_or(Side::First);
@@ -182,6 +188,21 @@ impl Session {
             (_, Some(captured)) if self.timeline.attacks == 0 => Some(Refusal::SnapshotLength(captured)),
             _ if one_way => Some(Refusal::OneDirection),
             (refusal, _) => refusal,
+        }
+    }
+
+    /// DTLS that no key has opened may be anybody's.
+    fn allow_for_other_traffic(&self, refusal: Refusal) -> Refusal {
+        match refusal {
+            Refusal::NoDtlsKey { .. }
+            | Refusal::NoDtlsHandshake
+            | Refusal::UnsupportedDtls(_)
+            | Refusal::SnapshotLength(_)
+                if self.unknown_dtls && self.connection.batches == 0 =>
+            {
+                Refusal::UnknownDtls(Box::new(refusal))
+            }
+            _ => refusal,
         }
     }
 

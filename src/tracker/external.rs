@@ -72,6 +72,7 @@ pub struct ExternalTracker {
     child: Child,
     scripts: Option<Sender<Vec<u8>>>,
     answers: Receiver<Result<DVec3, String>>,
+    answer_time: Duration,
 }
 
 impl ExternalTracker {
@@ -87,7 +88,13 @@ impl ExternalTracker {
             thread::spawn(move || to_write.iter().try_for_each(|script| stdin.write_all(&script)));
             thread::spawn(move || read_answers(stdout, &answered));
         }
-        Ok(ExternalTracker { name: spec.name.clone(), child, scripts: Some(scripts), answers })
+        Ok(ExternalTracker {
+            name: spec.name.clone(),
+            child,
+            scripts: Some(scripts),
+            answers,
+            answer_time: ANSWER_TIME,
+        })
     }
 
     /// Sends a script, and returns the answers to the queries in it.
@@ -95,7 +102,7 @@ impl ExternalTracker {
         if let Some(scripts) = &self.scripts {
             scripts.send(script).ok();
         }
-        let answers = (0..queries).map(|_| match self.answers.recv_timeout(ANSWER_TIME) {
+        let answers = (0..queries).map(|_| match self.answers.recv_timeout(self.answer_time) {
             Ok(answer) => answer.map_err(Fault::Nonsense),
             Err(RecvTimeoutError::Timeout) => Err(Fault::Stalled),
             Err(RecvTimeoutError::Disconnected) => Err(Fault::Ended(self.stop())),
@@ -106,7 +113,7 @@ impl ExternalTracker {
     /// Closes the tracker's input. Output after that would mean that answers were paired with the wrong queries.
     pub fn finish(&mut self) -> Result<(), TrackerError> {
         self.scripts = None;
-        match self.answers.recv_timeout(ANSWER_TIME) {
+        match self.answers.recv_timeout(self.answer_time) {
             Ok(_) => Err(TrackerError { name: self.name.clone(), fault: Fault::Surplus }),
             Err(_) => Ok(()),
         }
@@ -140,4 +147,19 @@ fn position(line: &str) -> Option<DVec3> {
     let mut number = || words.next()?.parse::<f64>().ok();
     let feet = DVec3::new(number()?, number()?, number()?);
     (feet.is_finite() && words.next().is_none()).then_some(feet)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tracker_that_never_answers_is_given_up() {
+        let arguments = ["-c", "while read line; do :; done"].map(String::from).into();
+        let mut tracker =
+            ExternalTracker::start(&TrackerSpec { name: "mine".into(), program: "sh".into(), arguments }).unwrap();
+        tracker.answer_time = Duration::ZERO;
+        let error = tracker.run(QUERY.to_vec(), 1).unwrap_err().to_string();
+        assert!(error.starts_with("tracker `mine` gave no answer to `query`"), "{error}");
+    }
 }

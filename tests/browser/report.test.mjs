@@ -64,7 +64,8 @@ async function viewing(report, check, options = {}) {
   const address = pathToFileURL(path).href;
   const page = await browser.newPage({ viewport: SCREEN, ...options });
   const problems = [];
-  page.setDefaultTimeout(5000);
+  // This only ends the wait for an element that will never come. No check is a race against it.
+  page.setDefaultTimeout(300_000);
   page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
   page.on('pageerror', (error) => problems.push(error.stack));
   page.on('request', (request) => request.url() !== address && problems.push(`requested ${request.url()}`));

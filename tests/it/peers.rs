@@ -218,3 +218,14 @@ fn an_attack_that_waits_behind_a_hole_keeps_its_past_through_a_silence() {
     assert!(alone > 2 * FIRST_ATTACK as usize, "a move and an input for each tick");
     assert_eq!(beside, alone);
 }
+
+#[test]
+fn a_capture_that_ends_while_a_resend_is_owed_is_sound() {
+    let mut datagrams = RakNet::default().carry(&Script::duel(80, true));
+    // The network loses an input on its way to the capture point, so nothing acknowledges it either.
+    let lost = (at(74) + 20) * 1000;
+    datagrams.retain(|datagram| ![lost, lost + crate::support::ACK_DELAY].contains(&datagram.micros));
+    let (rows, whole) = (rows(&datagrams), clean(true));
+    assert_eq!(rows.len(), whole.len());
+    assert_same(&rows[..8], &whole[..8], PLACE);
+}

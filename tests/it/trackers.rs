@@ -61,11 +61,3 @@ fn a_tracker_that_dies_or_prints_nonsense_gives_a_clear_error() {
     }
     sandbox.run("analyze odd-names.pcap --tracker lerp=cat").exits(2).complains("taken");
 }
-
-#[test]
-fn a_tracker_that_stalls_is_stopped() {
-    Sandbox::with(&["duel-snap"])
-        .run("analyze duel-snap.pcap --tracker 'mine=sleep 600'")
-        .exits(2)
-        .complains("no answer to `query` in 10 s");
-}

@@ -8,6 +8,7 @@ use crate::transport::range_set::RangeSet;
 
 const CLIENT_HELLO: u8 = 1;
 const SERVER_HELLO: u8 = 2;
+const USE_SRTP: u16 = 14;
 const SUPPORTED_VERSIONS: u16 = 43;
 /// Far above any hello, post-quantum key shares included.
 const LARGEST_HELLO: usize = 1 << 14;
@@ -18,7 +19,27 @@ pub fn hello_random(header: &RecordHeader, body: &[u8]) -> Option<ClientRandom> 
     random_of(fragment.bytes).filter(|_| fragment.kind == CLIENT_HELLO && fragment.offset == 0)
 }
 
-fn is_plain_handshake(header: &RecordHeader) -> bool {
+/// Whether this record starts a ClientHello with the `use_srtp` extension, which WebRTC sends even with no media.
+pub fn offers_srtp(header: &RecordHeader, body: &[u8]) -> bool {
+    let search = || -> Result<(), Malformed> {
+        let mut hello = Reader::new(Fragment::read(&mut Reader::new(body))?.bytes);
+        hello.skip(2 + size_of::<ClientRandom>())?;
+        // The session id, cookie, cipher suites and compression methods, each after its length.
+        for wide in [false, false, true, false] {
+            let length = if wide { hello.u16_be()? } else { hello.u8()?.into() };
+            hello.skip(length.into())?;
+        }
+        hello.skip(2)?;
+        while hello.u16_be()? != USE_SRTP {
+            let length = hello.u16_be()?;
+            hello.skip(length.into())?;
+        }
+        Ok(())
+    };
+    hello_random(header, body).is_some() && search().is_ok()
+}
+
+pub fn is_plain_handshake(header: &RecordHeader) -> bool {
     header.epoch == 0 && header.content_type == ContentType::Handshake
 }
 

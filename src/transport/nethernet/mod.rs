@@ -7,6 +7,7 @@ mod pieces;
 pub mod record;
 mod record_cipher;
 mod sctp;
+pub mod webrtc;
 
 use super::{PathStats, Receiver};
 use crate::keys::Keyring;

@@ -1,0 +1,45 @@
+//! Tells a peer's malformed packet, which is a gap, from a wrong layout, which voids all that was read with it.
+
+use super::packets::Kind;
+
+/// A layout that the client named is wrong only if most packets of a kind misfit, and at least this many.
+const PATTERN: u64 = 3;
+/// A guessed layout can misread packets unnoticed, so each misfit must be outweighed by this many of its kind.
+const FITS_PER_MISFIT: u64 = 100;
+/// Transactions tell layouts apart best, being read to their last byte. So even a lone misfit needs this many that fit.
+const VOUCHING_TRANSACTIONS: u64 = 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Count {
+    fits: u64,
+    misfits: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Fit {
+    /// The protocol is not in the table, or came from the user and not from the client.
+    pub guessed: bool,
+    counts: [Count; Kind::ALL.len()],
+}
+
+impl Fit {
+    #[inline]
+    pub fn fits(&mut self, kind: Kind) {
+        self.counts[kind as usize].fits += 1;
+    }
+
+    pub fn misfits(&mut self, kind: Kind) {
+        self.counts[kind as usize].misfits += 1;
+    }
+
+    /// A kind of packet that shows the layout to be wrong.
+    pub fn disproof(&self) -> Option<Kind> {
+        let is_lone = self.counts.iter().map(|count| count.misfits).sum::<u64>() == 1;
+        Kind::ALL.iter().copied().find(|&kind| match self.counts[kind as usize] {
+            Count { misfits: 0, .. } => false,
+            Count { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,
+            Count { fits, .. } if is_lone => kind == Kind::InventoryTransaction && fits < VOUCHING_TRANSACTIONS,
+            Count { fits, misfits } => fits < misfits * FITS_PER_MISFIT,
+        })
+    }
+}

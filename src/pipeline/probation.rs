@@ -1,0 +1,75 @@
+//! Holds the first datagrams of a flow that seems to be RakNet in mid-session, until it behaves as RakNet does.
+//!
+//! One datagram proves little: RTP starts with the same bits, and now and then the rest of it parses as frames.
+
+use crate::capture::Endpoint;
+use crate::model::{Moment, Timestamp};
+use crate::transport::raknet::wire::Datagram;
+
+/// RakNet proves itself within two or three datagrams, each of which may have been captured twice.
+const MOST_HELD: usize = 8;
+/// Allows for loss. RTP's counter lies a byte further on, so it seems to advance in steps of 256.
+const LONGEST_STEP: u32 = 64;
+
+pub struct Held {
+    pub sender: Endpoint,
+    pub at: Moment,
+    pub payload: Box<[u8]>,
+    /// If it is a sound data datagram.
+    number: Option<u32>,
+}
+
+pub enum Finding {
+    RakNet,
+    Undecided,
+    OtherTraffic,
+}
+
+pub struct Probation {
+    pub since: Timestamp,
+    /// Never empty.
+    pub held: Vec<Held>,
+}
+
+impl Probation {
+    pub fn new(sender: Endpoint, at: Moment, payload: &[u8]) -> Probation {
+        let mut probation = Probation { since: at.time, held: Vec::new() };
+        probation.hold(sender, at, payload);
+        probation
+    }
+
+    /// Holds the datagram too, unless it settles the matter.
+    pub fn examine(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) -> Finding {
+        if self.held.iter().any(|earlier| earlier.is_borne_out_by(sender, payload)) {
+            Finding::RakNet
+        } else if self.held.len() < MOST_HELD {
+            self.hold(sender, at, payload);
+            Finding::Undecided
+        } else {
+            Finding::OtherTraffic
+        }
+    }
+
+    fn hold(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) {
+        self.held.push(Held { sender, at, payload: payload.into(), number: data_number(payload) });
+    }
+}
+
+impl Held {
+    /// Whether a later datagram counts on from this one, or acknowledges it.
+    fn is_borne_out_by(&self, sender: Endpoint, payload: &[u8]) -> bool {
+        let Some(number) = self.number else { return false };
+        if sender == self.sender {
+            return data_number(payload).is_some_and(|next| (1..=LONGEST_STEP).contains(&next.abs_diff(number)));
+        }
+        let Ok(Datagram::Ack(mut records)) = Datagram::parse(payload) else { return false };
+        records.any(|(first, last)| (first..=last).contains(&number) && last - first <= LONGEST_STEP)
+    }
+}
+
+fn data_number(payload: &[u8]) -> Option<u32> {
+    match Datagram::parse(payload) {
+        Ok(Datagram::Data { number, frames }) if frames.are_sound() => Some(number),
+        _ => None,
+    }
+}
