@@ -8,6 +8,7 @@ use crate::support::raknet::RakNet;
 use crate::support::script::{Batch, Script, at};
 use crate::support::{Datagram, packets, pcap};
 use proptest::prelude::*;
+use std::sync::LazyLock;
 
 fn sandbox(datagrams: &[Datagram]) -> Sandbox {
     Sandbox::with_capture(&pcap::of(datagrams), NetherNet::key_log())
@@ -106,33 +107,57 @@ fn every_command_reads_both_new_sources() {
     }
 }
 
+/// A whole capture and its table, made once for all the cases of a property.
+struct Whole {
+    datagrams: Vec<Datagram>,
+    rows: Vec<Row>,
+}
+
+impl Whole {
+    fn of(wire: NetherNet, script: &Script) -> Whole {
+        let datagrams = wire.carry(script);
+        Whole { rows: sandbox(&datagrams).rows("fight.pcap"), datagrams }
+    }
+}
+
+static WITH_A_BURST: LazyLock<Whole> = LazyLock::new(|| {
+    let mut script = Script::duel(60, true);
+    (0..4).for_each(|_| _ = script.server(at(50) - 1, [packets::chunk(3000)]));
+    let wire = NetherNet { first_tsn: u32::MAX - 100, piece_size: 1000, fragment_size: 300, ..NetherNet::default() };
+    Whole::of(wire, &script)
+});
+
+/// Without probes, and with them.
+static WITH_CHUNKS: LazyLock<[Whole; 2]> = LazyLock::new(|| {
+    [false, true].map(|probes| {
+        let mut script = Script::duel(300, probes);
+        (1..30).for_each(|n| _ = script.server(at(n * 10) - 1, [packets::chunk(700)]));
+        Whole::of(NetherNet { piece_size: 300, fragment_size: 200, ..NetherNet::default() }, &script)
+    })
+});
+
 proptest! {
     #![proptest_config(crate::seeded(25))]
 
     #[test]
     fn duplicates_and_reordering_change_nothing(swaps in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>()), 1..60)) {
-        let mut script = Script::duel(60, true);
-        (0..4).for_each(|_| _ = script.server(at(50) - 1, [packets::chunk(3000)]));
-        let wire = NetherNet { first_tsn: u32::MAX - 100, piece_size: 1000, fragment_size: 300, ..NetherNet::default() };
-        let mut datagrams = wire.carry(&script);
+        let mut datagrams = WITH_A_BURST.datagrams.clone();
         let burst: Vec<usize> = (0..datagrams.len()).filter(|&index| datagrams[index].micros == (at(50) - 1) * 1000).collect();
         for (a, b) in &swaps {
             datagrams.swap(*a.get(&burst), *b.get(&burst));
         }
         datagrams.insert(burst[0], datagrams[*swaps[0].0.get(&burst)].clone());
-        assert_same(&sandbox(&datagrams).rows("fight.pcap"), &rows(wire, &script), PLACE);
+        assert_same(&sandbox(&datagrams).rows("fight.pcap"), &WITH_A_BURST.rows, PLACE);
     }
 
     #[test]
     fn deleting_any_records_changes_no_deviation(holes in holes(), probes in any::<bool>()) {
-        let mut script = Script::duel(300, probes);
-        (1..30).for_each(|n| _ = script.server(at(n * 10) - 1, [packets::chunk(700)]));
-        let wire = NetherNet { piece_size: 300, fragment_size: 200, ..NetherNet::default() };
-        let mut datagrams = wire.carry(&script);
+        let whole = &WITH_CHUNKS[usize::from(probes)];
+        let mut datagrams = whole.datagrams.clone();
         for (start, length) in holes {
             let start = 20 + start.index(datagrams.len() - 20);
             datagrams.drain(start..(start + length.min(60)).min(datagrams.len() - 1));
         }
-        assert_no_wrong_number(&sandbox(&datagrams).analyze("fight.pcap").0, &rows(wire, &script));
+        assert_no_wrong_number(&sandbox(&datagrams).analyze("fight.pcap").0, &whole.rows);
     }
 }
