@@ -2,7 +2,7 @@
 
 use super::args::AnalyzeArgs;
 use super::console::{Console, NobodyListens};
-use super::files::{Draft, load};
+use super::files::{Draft, load, require_distinct};
 use super::job::Job;
 use crate::foul_table::{FoulTable, Matcher};
 use crate::output::{Format, Sink, Summary, Tables};
@@ -12,6 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
+    require_distinct(args.output.iter().chain(&args.save_profile))?;
     let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
     job.context.all_rows = args.all;
     job.inputs.side_files.extend(args.reports.clone());

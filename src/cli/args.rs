@@ -194,9 +194,12 @@ pub struct GateArgs {
     /// Write the baseline, and do not compare with it
     #[arg(long, requires = "baseline")]
     pub update: bool,
-    /// Fail on more recorded fouls than this, under --model or else under the worse model
+    /// Fail on more fouls than this in the recorded clicks or in any --tracker's, under --model or else the worse model
     #[arg(long, value_name = "N")]
     pub max_fouls: Option<u64>,
+    /// Fail if a smaller share of the attacks can be judged; with --max-fouls, in any one file
+    #[arg(long, value_name = "PERCENT", default_value_t = 95.0, value_parser = percent)]
+    pub min_judged: f64,
     /// Write the result as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
@@ -226,6 +229,11 @@ fn ack_choice(choice: AckChoice) -> PossibleValue {
         }
         AckChoice::Echo => value.help("the client's answers to latency probes"),
     }
+}
+
+fn percent(word: &str) -> Result<f64, &'static str> {
+    let number = word.strip_suffix('%').unwrap_or(word).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a percentage from 0 to 100")
 }
 
 fn protocol(word: &str) -> Result<u32, String> {

@@ -3,6 +3,7 @@
 use crate::model::decode_text;
 use crate::model::limits::TEXT_FILE_SIZE;
 use anyhow::{Context, Result, anyhow, bail};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -20,6 +21,34 @@ pub fn load<T, E: Into<anyhow::Error>>(what: &str, path: &Path, parse: impl FnOn
     read_text(path)
         .and_then(|text| parse(&text).map_err(Into::into))
         .with_context(|| format!("{what} {}", path.display()))
+}
+
+/// Refuses a run in which one output would replace another.
+pub fn require_distinct<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut taken = HashMap::new();
+    for path in outputs {
+        let target = behind_links(path);
+        let place = (folder_of(&target).canonicalize().ok(), target.file_name().map(ToOwned::to_owned));
+        // A missing folder is reported when the output is drafted.
+        if let (Some(folder), Some(name)) = place
+            && let Some(other) = taken.insert(folder.join(name), path)
+        {
+            bail!("the outputs {} and {} are the same file; give each its own name", other.display(), path.display());
+        }
+    }
+    Ok(())
+}
+
+/// Removes what an earlier run wrote to `path`. `is_output` is asked about the start of the file.
+pub fn remove_earlier(path: &Path, is_output: impl FnOnce(&str) -> bool) -> Result<()> {
+    const START: u64 = 256;
+    let mut start = Vec::new();
+    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(START).read_to_end(&mut start)).is_ok();
+    if is_read && is_output(&decode_text(&start)) {
+        std::fs::remove_file(behind_links(path))
+            .with_context(|| format!("cannot remove {}, which holds an earlier run's result", path.display()))?;
+    }
+    Ok(())
 }
 
 /// An output that takes its name only when it is complete.
@@ -45,7 +74,7 @@ impl Draft {
         survive_file_size_limit();
         let existing = path.metadata().ok();
         // Through a link, the file is replaced and not the link.
-        let target = if existing.is_some() { path.canonicalize()? } else { path.to_owned() };
+        let target = if existing.is_some() { path.canonicalize()? } else { behind_links(path) };
         match &existing {
             Some(_) if is_input(&target) => {
                 bail!("cannot write {}: it is one of the inputs; choose another name", path.display())
@@ -123,6 +152,18 @@ fn survive_file_size_limit() {
             signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
         });
     }
+}
+
+/// Where a symbolic link leads, even if nothing is there yet.
+fn behind_links(path: &Path) -> PathBuf {
+    /// As many as Linux follows, which also ends a loop.
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = path.read_link() else { break };
+        path = folder_of(&path).join(next);
+    }
+    path
 }
 
 fn folder_of(path: &Path) -> &Path {

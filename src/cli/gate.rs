@@ -3,11 +3,11 @@
 use super::Finish;
 use super::args::GateArgs;
 use super::console::Console;
-use super::files::{Draft, load, read_text};
+use super::files::{Draft, load, read_text, remove_earlier, require_distinct};
 use super::job::Job;
-use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer};
+use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer, Rules};
 use crate::model::printable;
-use crate::output::{Page, Style, gate_page, junit};
+use crate::output::{Page, Style, gate_page, is_junit, junit};
 use crate::pipeline::{Depth, Report};
 use anyhow::{Context, Result, bail};
 use std::fs::OpenOptions;
@@ -15,47 +15,58 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 pub fn run(args: &GateArgs, console: &Console) -> Result<Finish> {
+    // A run that is killed or ends in an error has no result, and CI must not find a report that says otherwise.
+    let remove_report = || args.junit.as_deref().map_or(Ok(()), |path| remove_earlier(path, is_junit));
+    remove_report()?;
+    judge(args, console).inspect_err(|_| {
+        if let Err(error) = remove_report() {
+            console.error(&format!("{error:#}"));
+        }
+    })
+}
+
+fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
+    require_distinct(args.baseline.iter().filter(|_| args.update).chain(&args.junit))?;
     let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
     let (baseline, update) = match args.baseline.as_deref() {
+        None => (None, None),
         Some(path) if args.update => (None, Some((path, check_replaceable(path).and_then(|()| job.draft(path))?))),
         Some(path) if !path.exists() => bail!("baseline {} does not exist; make it with --update", path.display()),
-        path => (path.map(|path| load("baseline", path, Baseline::parse)).transpose()?, None),
+        Some(path) => {
+            job.inputs.side_files.push(path.to_owned());
+            (Some(load("baseline", path, Baseline::parse)?), None)
+        }
     };
-    let is_baseline = |real_path: &Path| {
-        args.baseline.as_ref().is_some_and(|path| path.canonicalize().is_ok_and(|real| real == real_path))
-    };
-    let report = args
-        .junit
-        .as_deref()
-        .map(|path| Draft::new(path, |real| job.inputs.contains(real) || is_baseline(real)))
-        .transpose()?;
-    let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), baseline, args.max_fouls)
+    let report = args.junit.as_deref().map(|path| job.draft(path)).transpose()?;
+    let rules = Rules { baseline, max_fouls: args.max_fouls, min_judged: args.min_judged };
+    let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), rules)
         .context("cannot compare with the baseline")?;
 
-    job.run(|report, _| match report {
-        Report::Fight(fight) => Ok(gate.add(&fight)?),
-        Report::File(_) | Report::Session(_) => Ok(()),
+    job.run(|report, _| {
+        match report {
+            Report::Fight(fight) => gate.add_fight(&fight)?,
+            Report::Session(session) => gate.add_session(&session),
+            Report::File(_) => {}
+        }
+        Ok(())
     })?;
 
     let unread = job.diagnostics.unread();
     let outcome = gate.finish(&unread);
-    let command = |pointer: &Pointer| explain_command(args, pointer);
-    if let Some(draft) = report {
-        draft.explain(draft.writer().and_then(|file| junit(file, &outcome, &command)))?;
-        draft.commit()?;
-    }
-    gate_page(&mut Page::new(BufWriter::new(console.stdout()), console.style()), &outcome, &command)?;
-    if let Err(error) = job_summary(&outcome, &command) {
-        job.diagnostics.warn(format!("cannot write to $GITHUB_STEP_SUMMARY: {error}"));
-    }
     let passed = outcome.failed().next().is_none();
-    match update {
-        Some((path, draft)) if passed => {
-            draft.commit_with(outcome.current.to_text().as_bytes())?;
-            writeln!(console.stdout(), "Wrote the baseline {}", printable(&path.display().to_string()))?;
-        }
-        Some(_) => job.diagnostics.warn("the baseline was not written, because the gate failed".into()),
-        None => {}
+    let command = |pointer: &Pointer| explain_command(args, pointer);
+    let (accepted, update) = update.filter(|_| passed).unzip();
+    // The result is announced only once it is safely on disk.
+    write_files(&outcome, update, report, &command)?;
+    gate_page(&mut Page::new(BufWriter::new(console.stdout()), console.style()), &outcome, &command)?;
+    if let Some(path) = accepted {
+        writeln!(console.stdout(), "Wrote the baseline {}", printable(&path.display().to_string()))?;
+        outcome.thin_files.iter().for_each(|thin| console.warning(thin));
+    } else if args.update {
+        console.warning("the baseline was not written, because the gate failed");
+    }
+    if let Err(error) = job_summary(&outcome, &command) {
+        console.warning(&format!("cannot write to $GITHUB_STEP_SUMMARY: {error}"));
     }
     job.diagnostics.survived().iter().for_each(|warning| console.warning(warning));
     unread.iter().for_each(|cause| console.error(cause));
@@ -66,9 +77,27 @@ pub fn run(args: &GateArgs, console: &Console) -> Result<Finish> {
     })
 }
 
+/// Both files are complete before either takes its name.
+fn write_files(
+    outcome: &Outcome,
+    baseline: Option<Draft>,
+    report: Option<Draft>,
+    command: &dyn Fn(&Pointer) -> String,
+) -> Result<()> {
+    let mut staged = Vec::new();
+    if let Some(draft) = baseline {
+        staged.push(draft.stage_with(outcome.current.to_text().as_bytes())?);
+    }
+    if let Some(draft) = report {
+        draft.explain(draft.writer().and_then(|file| junit(file, outcome, command)))?;
+        staged.push(draft.stage()?);
+    }
+    staged.into_iter().try_for_each(|file| file.commit())
+}
+
 /// `--update` replaces only an empty file, or a baseline that this version could have written.
 fn check_replaceable(path: &Path) -> Result<()> {
-    let text = if path.exists() { read_text(path) } else { Ok(String::new()) };
+    let text = if path.is_file() { read_text(path) } else { Ok(String::new()) };
     let checked = text.and_then(|text| match Baseline::parse(&text) {
         Err(error @ (BaselineError::Foreign | BaselineError::Version(_))) if !text.trim().is_empty() => {
             Err(error.into())

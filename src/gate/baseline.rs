@@ -1,13 +1,15 @@
 //! The baseline file: sorted TOML with the settings and each fight's figures. Users keep it, so it is versioned.
 
-use super::figures::Figures;
+use super::figures::{Figures, kinds};
 use crate::audit::Settings;
-use crate::model::toml_problem;
+use crate::model::{printable, toml_problem};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const FORMAT: &str = "hitaudit-baseline";
 const VERSION: u32 = 1;
+const HEADER: &str = "# Written by `hitaudit gate --update`.";
+const CONFLICT_MARKS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,13 +41,29 @@ struct Versioned {
     version: u32,
 }
 
+#[derive(Deserialize)]
+struct Formatted {
+    format: String,
+}
+
+/// Whether the text is a baseline, whole or damaged, and not a file that only mentions or quotes one.
+fn is_baseline(text: &str) -> bool {
+    let declares_format = |text: &str| toml::from_str(text).is_ok_and(|Formatted { format }| format == FORMAT);
+    let is_content = |line: &&str| {
+        !line.trim().is_empty() && !line.starts_with('#') && !CONFLICT_MARKS.iter().any(|mark| line.starts_with(mark))
+    };
+    text.lines().next() == Some(HEADER)
+        || text.lines().find(is_content).is_some_and(declares_format)
+        || declares_format(text)
+}
+
 impl Baseline {
     pub fn new(settings: Settings, trackers: Vec<String>) -> Baseline {
         Baseline { format: FORMAT.into(), version: VERSION, trackers, settings, fights: BTreeMap::new() }
     }
 
     pub fn parse(text: &str) -> Result<Baseline, BaselineError> {
-        if !text.contains(FORMAT) {
+        if !is_baseline(text) {
             return Err(BaselineError::Foreign);
         }
         let parsed = toml::from_str::<Baseline>(text);
@@ -53,14 +71,32 @@ impl Baseline {
             .as_ref()
             .map(|baseline| baseline.version)
             .or_else(|_| toml::from_str(text).map(|Versioned { version }| version));
-        match version {
-            Ok(version) if version != VERSION => Err(BaselineError::Version(version)),
-            _ => parsed.map_err(|error| BaselineError::Damaged(toml_problem(text, &error))),
+        if let Ok(version) = version
+            && version != VERSION
+        {
+            return Err(BaselineError::Version(version));
         }
+        let baseline = parsed.map_err(|error| BaselineError::Damaged(toml_problem(text, &error)))?;
+        baseline.check().map_err(|problem| BaselineError::Damaged(printable(&problem).into_owned()))?;
+        Ok(baseline)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.format != FORMAT {
+            return Err(format!("`format` is not \"{FORMAT}\""));
+        }
+        let known: BTreeMap<_, _> = kinds(&self.settings, &self.trackers).into_iter().collect();
+        for (fight, figures) in &self.fights {
+            for (name, &figure) in figures {
+                let kind = known.get(name).ok_or_else(|| format!("`{fight}` has the unknown figure `{name}`"))?;
+                kind.check(figure).map_err(|expected| format!("`{name}` of `{fight}` must be {expected}"))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn to_text(&self) -> String {
-        format!("# Written by `hitaudit gate --update`.\n{}", toml::to_string(self).unwrap_or_default())
+        format!("{HEADER}\n{}", toml::to_string(self).unwrap_or_default())
     }
 
     pub(super) fn is_comparable_with(&self, current: &Baseline) -> Result<(), BaselineError> {

@@ -1,6 +1,7 @@
 //! The numbers that a baseline holds for each fight.
 
-use crate::audit::{AttackRecord, Settings, Shot, Status};
+use super::clicker::{Clicker, Finding, worst};
+use crate::audit::{AttackRecord, Model, Settings, Shot, Status};
 use crate::pipeline::FightReport;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -37,59 +38,121 @@ impl fmt::Display for Figure {
     }
 }
 
-pub struct Measurement {
-    pub name: String,
-    pub value: Figure,
-    more_is_better: bool,
-    /// The attack that shows it best.
-    pub attack: u32,
+/// What a figure measures. Trackers are given by their index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Judged,
+    Replayed,
+    Misses(usize),
+    Fouls(Clicker, Model),
+    /// Kept apart, so that accepting them makes no room for a judged foul.
+    SizeAssumedFouls(Clicker, Model),
+    MaxDeviation(Clicker, Model),
 }
 
-impl Measurement {
+/// Every figure that a fight has under these settings, with its name.
+pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, Kind)> {
+    let of_clicker = |clicker: Clicker, label: String| {
+        settings.shown_models().iter().flat_map(move |&model| {
+            [
+                (format!("{model}{label}_fouls"), Kind::Fouls(clicker, model)),
+                (format!("size_assumed_{model}{label}_fouls"), Kind::SizeAssumedFouls(clicker, model)),
+                (format!("{model}{label}_max_dev"), Kind::MaxDeviation(clicker, model)),
+            ]
+        })
+    };
+    let mut all = vec![("judged".to_owned(), Kind::Judged), ("replayed".to_owned(), Kind::Replayed)];
+    all.extend(of_clicker(Clicker::Recorded, String::new()));
+    for (index, name) in trackers.iter().enumerate() {
+        all.push((format!("{name}_misses"), Kind::Misses(index)));
+        all.extend(of_clicker(Clicker::Tracker(index), format!("_{name}")));
+    }
+    all
+}
+
+impl Kind {
+    /// The error says what the figure would have to be.
+    pub fn check(self, figure: Figure) -> Result<(), &'static str> {
+        match (self, figure) {
+            (_, Figure::Count(_)) => Ok(()),
+            (Kind::MaxDeviation(..), Figure::Blocks(blocks)) if blocks.is_finite() && blocks >= 0.0 => Ok(()),
+            (Kind::MaxDeviation(..), _) => Err("a finite distance of 0 or more"),
+            _ => Err("a whole number of 0 or more"),
+        }
+    }
+
+    /// The value that a baseline leaves unwritten.
+    fn implied(self) -> Option<Figure> {
+        matches!(self, Kind::SizeAssumedFouls(..)).then_some(Figure::Count(0))
+    }
+
+    fn measure(self, fight: &FightReport) -> Figure {
+        let tally = &fight.tally;
+        match self {
+            Kind::Judged => Figure::Count(tally.judged),
+            Kind::Replayed => Figure::Count(tally.replayed),
+            Kind::Misses(index) => Figure::Count(tally.trackers[index].misses.likely),
+            Kind::Fouls(Clicker::Recorded, model) => Figure::Count(tally.recorded[model].fouls),
+            Kind::Fouls(Clicker::Tracker(index), model) => Figure::Count(tally.trackers[index].fouls[model].likely),
+            Kind::SizeAssumedFouls(clicker, model) => {
+                let fouls = fight.attacks.iter().filter(|attack| is_size_assumed_foul(attack, clicker, model));
+                Figure::Count(fouls.count() as u64)
+            }
+            Kind::MaxDeviation(Clicker::Recorded, model) => Figure::blocks(tally.recorded[model].max_deviation),
+            Kind::MaxDeviation(Clicker::Tracker(index), model) => {
+                Figure::blocks(tally.trackers[index].max_deviation[model])
+            }
+        }
+    }
+
+    /// The number of the attack that shows the figure best.
+    pub fn witness(self, fight: &FightReport) -> u32 {
+        worst(&fight.attacks, |attack| match self {
+            Kind::Judged | Kind::Replayed => (attack.status != Status::Judged).then_some(1.0),
+            Kind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
+            Kind::SizeAssumedFouls(clicker, model) => is_size_assumed_foul(attack, clicker, model).then_some(1.0),
+            Kind::Fouls(clicker, model) | Kind::MaxDeviation(clicker, model) => clicker.deviation(attack, model),
+        })
+    }
+}
+
+fn is_size_assumed_foul(attack: &AttackRecord, clicker: Clicker, model: Model) -> bool {
+    attack.status == Status::SizeAssumed && clicker.finding(attack, model) == Finding::Foul
+}
+
+pub struct Measurement<'a> {
+    name: &'a str,
+    pub kind: Kind,
+    value: Figure,
+}
+
+impl<'a> Measurement<'a> {
+    pub fn new(name: &'a str, kind: Kind, fight: &FightReport) -> Measurement<'a> {
+        Measurement { name, kind, value: kind.measure(fight) }
+    }
+
+    fn value_in(&self, old: &Figures) -> Option<Figure> {
+        old.get(self.name).copied().or(self.kind.implied())
+    }
+
     /// A figure that the baseline lacks is worse: there is no evidence that it is not.
     pub fn is_worse_than(&self, old: &Figures) -> bool {
-        let growth = old.get(&self.name).map(|old| self.value.value() - old.value());
-        !growth.is_some_and(|growth| if self.more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
+        let more_is_better = matches!(self.kind, Kind::Judged | Kind::Replayed);
+        let growth = self.value_in(old).map(|old| self.value.value() - old.value());
+        !growth.is_some_and(|growth| if more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
+    }
+
+    pub fn differs_from(&self, old: &Figures) -> bool {
+        self.value_in(old).map(Figure::value) != Some(self.value.value())
     }
 
     pub fn change_from(&self, old: &Figures) -> String {
-        let old = old.get(&self.name).map_or("absent".to_owned(), Figure::to_string);
+        let old = self.value_in(old).map_or("absent".to_owned(), |old| old.to_string());
         format!("{} was {old}, and is now {}", self.name, self.value)
     }
-}
 
-pub fn figures_of(fight: &FightReport, settings: &Settings, trackers: &[String]) -> Vec<Measurement> {
-    let worst = |score: &dyn Fn(&AttackRecord) -> Option<f64>| {
-        let scores = fight.attacks.iter().rev().map(|attack| (score(attack).unwrap_or(0.0), attack.number));
-        scores.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, number)| number)
-    };
-    let unjudged = worst(&|attack| Some(u8::from(attack.status != Status::Judged).into()));
-    let tally = &fight.tally;
-    let evidence = [("judged", tally.judged), ("replayed", tally.replayed)];
-    let mut all = Vec::from(evidence.map(|(name, count)| Measurement {
-        name: name.into(),
-        value: Figure::Count(count),
-        more_is_better: true,
-        attack: unjudged,
-    }));
-    let mut push = |name: String, value, attack| all.push(Measurement { name, value, more_is_better: false, attack });
-    for &model in settings.shown_models() {
-        let attack = worst(&|attack| Some(attack.measured.as_ref()?.models[model].recorded?.total));
-        push(format!("{model}_fouls"), Figure::Count(tally.recorded[model].fouls), attack);
-        push(format!("{model}_max_dev"), Figure::blocks(tally.recorded[model].max_deviation), attack);
+    /// Its line in a baseline, if it needs one.
+    pub fn entry(&self) -> Option<(String, Figure)> {
+        (self.kind.implied() != Some(self.value)).then(|| (self.name.to_owned(), self.value))
     }
-    for (index, (name, tally)) in trackers.iter().zip(&tally.trackers).enumerate() {
-        let shot = |attack: &AttackRecord| Some(attack.measured.as_ref()?.replays[index].shot);
-        push(
-            format!("{name}_misses"),
-            Figure::Count(tally.misses.likely),
-            worst(&|attack| Some(u8::from(shot(attack)? == Shot::Miss).into())),
-        );
-        for &model in settings.shown_models() {
-            let attack = worst(&|attack| Some(shot(attack)?.deviations()?[model]));
-            push(format!("{model}_{name}_fouls"), Figure::Count(tally.fouls[model].likely), attack);
-            push(format!("{model}_{name}_max_dev"), Figure::blocks(tally.max_deviation[model]), attack);
-        }
-    }
-    all
 }

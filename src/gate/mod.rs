@@ -1,14 +1,19 @@
 //! The regression gate: compares fights with a baseline or a limit, and never passes on missing evidence.
 
 mod baseline;
+mod clicker;
+mod coverage;
 mod figures;
+mod limit;
 
 pub use baseline::{Baseline, BaselineError};
+pub use coverage::Coverage;
 pub use figures::Figure;
 
-use crate::audit::{Model, Settings, Tally};
-use crate::pipeline::FightReport;
-use figures::{Figures, figures_of};
+use crate::audit::Settings;
+use crate::pipeline::{FightReport, SessionReport};
+use figures::{Kind, Measurement, kinds};
+use limit::Limit;
 use std::collections::BTreeMap;
 
 /// Where `hitaudit explain` should look.
@@ -40,6 +45,9 @@ pub struct Outcome {
     pub current: Baseline,
     /// How many fights do better than the baseline in some figure, and worse in none.
     pub improved: usize,
+    pub coverage: Coverage,
+    /// Describes each file with too little judged, where no rule fails it for that.
+    pub thin_files: Vec<String>,
 }
 
 impl Outcome {
@@ -52,19 +60,24 @@ impl Outcome {
 #[error("two inputs hold a fight named `{0}`; give the folder that contains both, so that their paths tell them apart")]
 pub struct NameClash(String);
 
-/// The fights that draw the most fouls are named when the limit is passed.
-const WORST_NAMED: usize = 5;
+/// What a run must meet.
+pub struct Rules {
+    pub baseline: Option<Baseline>,
+    pub max_fouls: Option<u64>,
+    /// In percent of the attacks.
+    pub min_judged: f64,
+}
 
 pub struct Gate {
     baseline: Option<Baseline>,
-    max_fouls: Option<u64>,
+    limit: Option<Limit>,
+    min_judged: f64,
+    kinds: Vec<(String, Kind)>,
     current: Baseline,
     checks: Vec<Check>,
     improved: usize,
-    total: Tally,
-    /// Judged attacks and all attacks, per input.
-    coverage: BTreeMap<String, (u64, u64)>,
-    worst: Vec<(Model, u64, Failure)>,
+    coverage: Coverage,
+    file_coverage: BTreeMap<String, Coverage>,
 }
 
 fn title(name: &str, fight: &FightReport) -> String {
@@ -82,30 +95,26 @@ fn failure(message: String) -> Failure {
 }
 
 impl Gate {
-    pub fn new(
-        settings: Settings,
-        trackers: Vec<String>,
-        baseline: Option<Baseline>,
-        max_fouls: Option<u64>,
-    ) -> Result<Gate, BaselineError> {
+    pub fn new(settings: Settings, trackers: Vec<String>, rules: Rules) -> Result<Gate, BaselineError> {
         let current = Baseline::new(settings, trackers);
-        baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
+        rules.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
         Ok(Gate {
-            baseline,
-            max_fouls,
+            baseline: rules.baseline,
+            limit: rules.max_fouls.map(|most| Limit::new(most, &settings, &current.trackers)),
+            min_judged: rules.min_judged,
+            kinds: kinds(&settings, &current.trackers),
             current,
             checks: Vec::new(),
             improved: 0,
-            total: Tally::default(),
-            coverage: BTreeMap::new(),
-            worst: Vec::new(),
+            coverage: Coverage::default(),
+            file_coverage: BTreeMap::new(),
         })
     }
 
-    pub fn add(&mut self, fight: &FightReport) -> Result<(), NameClash> {
+    pub fn add_fight(&mut self, fight: &FightReport) -> Result<(), NameClash> {
         let (file, frame) = fight.origin();
         let name = format!("{} frame {frame} target {}", file.relative, fight.target_id.0);
-        let measured = figures_of(fight, &self.current.settings, &self.current.trackers);
+        let measured: Vec<_> = self.kinds.iter().map(|(name, kind)| Measurement::new(name, *kind, fight)).collect();
         if let Some(baseline) = &mut self.baseline {
             let mut failures = Vec::new();
             match baseline.fights.remove(&name) {
@@ -117,32 +126,28 @@ impl Gate {
                     for figure in measured.iter().filter(|figure| figure.is_worse_than(&old)) {
                         failures.push(Failure {
                             message: figure.change_from(&old),
-                            pointer: pointer(fight, figure.attack),
+                            pointer: pointer(fight, figure.kind.witness(fight)),
                         });
                     }
-                    self.improved += usize::from(
-                        failures.is_empty()
-                            && measured.iter().any(|figure| old.get(&figure.name) != Some(&figure.value)),
-                    );
+                    self.improved +=
+                        usize::from(failures.is_empty() && measured.iter().any(|figure| figure.differs_from(&old)));
                 }
             }
             self.checks.push(Check { name: title(&name, fight), failures });
         }
-        for &model in self.current.settings.shown_models().iter().filter(|_| self.max_fouls.is_some()) {
-            let fouls = fight.tally.recorded[model].fouls;
-            let attack = measured
-                .iter()
-                .find(|figure| figure.name == format!("{model}_fouls"))
-                .map_or(0, |figure| figure.attack);
-            let message = format!("{fouls} of them in {}", title(&name, fight));
-            self.worst
-                .extend((fouls > 0).then(|| (model, fouls, Failure { message, pointer: pointer(fight, attack) })));
+        if let Some(limit) = &mut self.limit {
+            limit.add_fight(&title(&name, fight), fight);
         }
-        self.total.merge(&fight.tally);
-        let coverage = self.coverage.entry(file.relative.clone()).or_default();
-        *coverage = (coverage.0 + fight.tally.judged, coverage.1 + fight.tally.attacks);
-        let figures: Figures = measured.into_iter().map(|figure| (figure.name, figure.value)).collect();
+        self.coverage.add(&fight.tally);
+        self.file_coverage.entry(file.relative.clone()).or_default().add(&fight.tally);
+        let figures = measured.iter().filter_map(Measurement::entry).collect();
         self.current.fights.insert(name.clone(), figures).map_or(Ok(()), |_| Err(NameClash(name)))
+    }
+
+    pub fn add_session(&mut self, session: &SessionReport) {
+        if let Some(limit) = &mut self.limit {
+            limit.add_session(session);
+        }
     }
 
     /// `unread` describes each input or session that could not be read to its end.
@@ -152,43 +157,29 @@ impl Gate {
         self.checks.extend(
             missing.map(|name| Check { name, failures: vec![failure("is in the baseline, but was not found".into())] }),
         );
-        if let Some(limit) = self.max_fouls {
-            let failures = self.check_limit(limit);
-            self.checks.push(Check { name: "recorded fouls".into(), failures });
+        let (mut lacking, mut thin_files) = (unread.to_vec(), self.thin_files());
+        if let Some(limit) = self.limit {
+            self.checks.extend(limit.finish());
+            // A baseline holds each fight to its judged attacks. A limit would let an unjudged file hide behind the rest.
+            lacking.append(&mut thin_files);
         }
-        let failures = unread.iter().cloned().chain(self.thin_evidence()).map(failure).collect();
-        self.checks.push(Check { name: "evidence".into(), failures });
-        Outcome { checks: self.checks, current: self.current, improved: self.improved }
+        lacking.extend(match self.coverage.attacks {
+            0 => Some("no fights were found".to_owned()),
+            _ => self.coverage.shortfall("all", self.min_judged),
+        });
+        self.checks.push(Check { name: "evidence".into(), failures: lacking.into_iter().map(failure).collect() });
+        Outcome {
+            checks: self.checks,
+            current: self.current,
+            improved: self.improved,
+            coverage: self.coverage,
+            thin_files,
+        }
     }
 
-    fn check_limit(&mut self, limit: u64) -> Vec<Failure> {
-        let fouls = |model: &&Model| self.total.recorded[**model].fouls;
-        let Some(model) =
-            self.current.settings.shown_models().iter().max_by_key(fouls).filter(|model| fouls(model) > limit)
-        else {
-            return Vec::new();
-        };
-        self.worst.sort_by_key(|(_, fouls, _)| std::cmp::Reverse(*fouls));
-        let worst = self.worst.drain(..).filter(|(of, ..)| of == model).take(WORST_NAMED).map(|(.., failure)| failure);
-        [failure(format!("{} under {}, and the limit is {limit}", fouls(&model), model.title()))]
-            .into_iter()
-            .chain(worst)
-            .collect()
-    }
-
-    fn thin_evidence(&self) -> Vec<String> {
-        if self.total.attacks == 0 {
-            return vec!["no fights were found".into()];
-        }
-        // A baseline holds each fight to its judged attacks. A limit alone would let an unjudged input hide behind the rest.
-        let each = self.coverage.iter().filter(|_| self.max_fouls.is_some() && self.coverage.len() > 1);
-        let parts = each
-            .map(|(name, &counts)| (name.as_str(), counts))
-            .chain([("all", (self.total.judged, self.total.attacks))]);
-        let thin = parts.filter(|(_, (judged, attacks))| judged * 2 < *attacks);
-        thin.map(|(name, (judged, attacks))| {
-            format!("only {judged} of {attacks} attacks in {name} can be judged; `hitaudit analyze` says why")
-        })
-        .collect()
+    /// A file that is the only one is left to the rule for the whole run.
+    fn thin_files(&self) -> Vec<String> {
+        let files = self.file_coverage.iter().filter(|_| self.file_coverage.len() > 1);
+        files.filter_map(|(name, coverage)| coverage.shortfall(name, self.min_judged)).collect()
     }
 }

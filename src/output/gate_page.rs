@@ -35,10 +35,11 @@ pub fn gate_page(
         }
     }
     let fights = counted(outcome.current.fights.len() as u64, "fight");
-    page.heading(&match failed {
+    let verdict = match failed {
         0 => format!("Gate passed: {fights}"),
         _ => format!("Gate failed: {failed} of {}, over {fights}", counted(outcome.checks.len() as u64, "check")),
-    })?;
+    };
+    page.heading(&format!("{verdict}, {}", outcome.coverage))?;
     let hidden = (failed > MOST_SHOWN).then(|| format!("Only {MOST_SHOWN} are shown; `--junit FILE` lists them all."));
     let improved = (outcome.improved > 0).then(|| {
         format!("Better than the baseline: {}. `--update` locks that in.", counted(outcome.improved as u64, "fight"))

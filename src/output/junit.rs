@@ -6,9 +6,18 @@ use crate::model::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::io::{self, BufWriter, Write};
 
+const REPORT_NAME: &str = "hitaudit";
+
+/// Whether a file that starts like this was written by [`junit`].
+pub fn is_junit(start: &str) -> bool {
+    let root = start.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
+    root.is_some_and(|(_, root)| root.trim_start().starts_with(&format!("<testsuites name=\"{REPORT_NAME}\"")))
+}
+
 pub fn junit(out: impl Write, outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> io::Result<()> {
     let mut suite = TestSuite::new("hitaudit gate");
     suite.add_property(("settings", outcome.current.settings.describe().as_str()));
+    suite.add_property(("evidence", outcome.coverage.to_string().as_str()));
     for check in &outcome.checks {
         let mut status = TestCaseStatus::success();
         if let Some(first) = check.failures.first() {
@@ -21,7 +30,7 @@ pub fn junit(out: impl Write, outcome: &Outcome, command: &dyn Fn(&Pointer) -> S
         case.set_classname("hitaudit.gate");
         suite.add_test_case(case);
     }
-    let (mut report, mut out) = (Report::new("hitaudit"), BufWriter::new(out));
+    let (mut report, mut out) = (Report::new(REPORT_NAME), BufWriter::new(out));
     report.add_test_suite(suite).serialize(&mut out).map_err(io::Error::other)?;
     out.flush()
 }

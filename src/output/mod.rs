@@ -19,7 +19,7 @@ pub use columns::is_reserved_name;
 pub use explain::explain;
 pub use gate_page::gate_page;
 pub use inspect::Inspection;
-pub use junit::junit;
+pub use junit::{is_junit, junit};
 pub use page::{Page, Style};
 pub use summary::Summary;
 pub use tables::Tables;

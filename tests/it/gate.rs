@@ -1,6 +1,7 @@
 //! The regression gate.
 
 use crate::sandbox::{Run, Sandbox, fixture};
+use crate::support::pcap;
 use std::fs;
 
 /// The two fights of `duel-snap` in `fights/`, and their baseline.
@@ -86,7 +87,7 @@ fn missing_evidence_never_passes_and_is_never_accepted() {
     let sandbox = accepted();
     fs::create_dir(sandbox.path("empty")).unwrap();
     sandbox.run("gate empty --max-fouls 9").exits(1).prints("no fights were found");
-    sandbox.run("gate fights --max-fouls 99 --attacker nobody").exits(1).prints("no fights were found");
+    sandbox.run("gate fights --max-fouls 99 --attacker nobody").exits(2).complains("the filters match none");
     let baseline = sandbox.read("base.toml");
     for (name, content) in
         [("broken.jsonl", b"{".to_vec()), ("empty.pcap", Vec::new()), ("locked.pcap", fixture("odd-names.pcap"))]
@@ -111,4 +112,141 @@ fn junit_and_the_job_summary_carry_the_failure_with_names_as_text() {
     assert!(xml.contains("tests=\"2\"") && xml.contains("failures=\"1\"") && xml.contains("hitaudit explain"), "{xml}");
     assert!(summary.starts_with("earlier step\n") && summary.contains("### Gate failed"));
     assert!([xml, summary].iter().all(|text| !text.contains("<img") && !text.contains("<script")));
+}
+
+/// A fixture as `fight.pcap`, without the frame that Wireshark gives this number.
+fn without_frame(name: &str, frame: usize) -> Sandbox {
+    let mut frames = pcap::read(&fixture(&format!("{name}.pcap")));
+    frames.remove(frame - 1);
+    Sandbox::with_capture(&pcap::write(&frames), fixture(&format!("{name}.keys")))
+}
+
+#[test]
+fn thin_evidence_fails_unless_less_is_asked_for() {
+    let sandbox = without_frame("part-time", 1724);
+    for rule in ["--max-fouls 999", "--baseline base.toml --update"] {
+        sandbox
+            .run(&format!("gate fight.pcap {rule}"))
+            .exits(1)
+            .prints("--min-judged is 95")
+            .prints("attacks judged (");
+        assert!(!sandbox.path("base.toml").exists());
+        sandbox.run(&format!("gate fight.pcap {rule} --min-judged 10")).exits(0).prints("attacks judged (");
+    }
+    for share in ["101", "nan", "most"] {
+        sandbox.run(&format!("gate fight.pcap --max-fouls 0 --min-judged {share}")).exits(2).complains("0 to 100");
+    }
+    accepted().run(GATE).exits(0).prints("Gate passed: 2 fights, 135 of 135 attacks judged (100%)");
+}
+
+#[test]
+fn size_assumed_fouls_count_against_a_limit_and_a_baseline() {
+    let sandbox = without_frame("part-time", 1724);
+    let gate = |rule: &str| sandbox.run(&format!("gate fight.pcap --model interp --min-judged 0 {rule}"));
+    gate("--max-fouls 45").exits(1).prints("may hide, and the limit is 45");
+    gate("--baseline base.toml --update").exits(0);
+    gate("--baseline base.toml").exits(0);
+    sandbox.write("base.toml", sandbox.read("base.toml").replace("size_assumed_interp_fouls", "# none"));
+    gate("--baseline base.toml").exits(1).prints("size_assumed_interp_fouls was 0, and is now");
+}
+
+#[test]
+fn a_lost_frame_does_not_bring_fouls_under_the_limit_or_fail_a_client_without_any() {
+    let (rows, _) = Sandbox::with(&["duel-snap"]).analyze("duel-snap.pcap");
+    let fouls: Vec<_> = rows.iter().filter(|row| !row["interp_foul"].is_empty()).collect();
+    assert_eq!(fouls.len(), 34);
+    let mut honest_passes = 0;
+    for foul in fouls.iter().step_by(8) {
+        let frame = foul.value("frame").unwrap() as usize;
+        for lost in [frame - 1, frame] {
+            let sandbox = without_frame("duel-snap", lost);
+            sandbox.run("gate fight.pcap --max-fouls 33 --model interp --min-judged 0").exits(1);
+            honest_passes += usize::from(sandbox.run("gate fight.pcap --max-fouls 0 --model acked").code == Some(0));
+        }
+    }
+    assert!(honest_passes >= 5, "{honest_passes} of 10");
+}
+
+#[cfg(unix)]
+#[test]
+fn each_own_tracker_must_meet_the_limit() {
+    let sandbox = Sandbox::with(&["duel-lerp"]);
+    sandbox.write("snap.sh", "while read -r word x y z rest; do\n[ -n \"$z\" ] && at=\"$x $y $z\"\n[ \"$word\" = query ] && echo \"$at\"\ndone\nexit 0\n");
+    let gate = "gate duel-lerp.pcap --model interp --max-fouls";
+    sandbox.run(&format!("{gate} 5")).exits(0);
+    let trackers = "--tracker 'one=sh snap.sh' --tracker 'two=sh snap.sh'";
+    sandbox.run(&format!("{gate} 5 {trackers}")).exits(1).prints("fouls of tracker one").prints("2 of 4 checks");
+    sandbox.run(&format!("{gate} 50 {trackers}")).exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_without_a_result_leaves_no_word_of_a_pass() {
+    let sandbox = accepted();
+    let baseline = sandbox.read("base.toml");
+    let passing = format!("{GATE} --junit gate.xml");
+    // One block holds the JUnit file of an update, but not the baseline.
+    let disk_full = format!("ulimit -f 1; GITHUB_STEP_SUMMARY=summary.md \"$HITAUDIT\" {passing} --update");
+    for failing in [disk_full, format!("\"$HITAUDIT\" {passing} absent.pcap")] {
+        sandbox.run(&passing).exits(0);
+        assert!(sandbox.read("gate.xml").contains("failures=\"0\""));
+        assert_eq!(sandbox.shell(&failing).exits(2).stdout, "");
+        assert!(!sandbox.path("gate.xml").exists() && !sandbox.path("summary.md").exists());
+    }
+    assert_eq!(sandbox.read("base.toml"), baseline);
+    sandbox.run("gate absent.pcap --max-fouls 0 --junit base.toml").exits(2);
+    assert_eq!(sandbox.read("base.toml"), baseline);
+}
+
+#[test]
+fn a_baseline_with_an_impossible_or_unknown_figure_is_refused() {
+    let sandbox = accepted();
+    let baseline = sandbox.read("base.toml");
+    let counts = ["inf", "nan", "-1", "19.5"].map(|value| ("interp_fouls = 19", value, "a whole number"));
+    let distances = ["inf", "nan", "-0.5"].map(|value| ("acked_max_dev = 0.0", value, "a finite distance"));
+    for (line, value, message) in counts.into_iter().chain(distances) {
+        let (name, _) = line.split_once(" = ").unwrap();
+        sandbox.write("base.toml", baseline.replacen(line, &format!("{name} = {value}"), 1));
+        sandbox.run(GATE).exits(2).complains(name).complains(message);
+    }
+    sandbox.write("base.toml", format!("{baseline}interp_fuols = 3\n"));
+    sandbox.run(GATE).exits(2).complains("unknown figure `interp_fuols`");
+}
+
+#[test]
+fn update_replaces_a_damaged_baseline_but_not_a_file_that_mentions_one() {
+    let sandbox = accepted();
+    let baseline = sandbox.read("base.toml");
+    let conflict = format!("<<<<<<< ours\n{baseline}=======\n{baseline}>>>>>>> theirs\n");
+    for replaceable in ["", &conflict, &baseline[..50], &baseline[..200]] {
+        sandbox.write("base.toml", replaceable).run(&format!("{GATE} --update")).exits(0);
+        assert_eq!(sandbox.read("base.toml"), baseline);
+    }
+    let quoting = format!("# Notes\n\n```toml\n{baseline}```\n");
+    for other in ["run: hitaudit gate --baseline hitaudit-baseline.toml\n", "name = \"hitaudit-baseline\"\n", &quoting]
+    {
+        sandbox
+            .write("base.toml", other)
+            .run(&format!("{GATE} --update"))
+            .exits(2)
+            .complains("not a hitaudit baseline");
+        assert_eq!(sandbox.read("base.toml"), other);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_outputs_may_not_be_one_file() {
+    let sandbox = accepted();
+    sandbox.shell("ln -s new.md ahead.md && ln -s . here && ln -s base.toml link.xml").exits(0);
+    for arguments in [
+        "gate fights --update --baseline new.md --junit new.md",
+        "gate fights --update --baseline new.md --junit ahead.md",
+        "gate fights --update --baseline base.toml --junit link.xml",
+        "analyze fights -o new.md -o ./new.md",
+        "analyze fights -o here/new.md --reports table.tsv --save-profile fights/../new.md",
+    ] {
+        sandbox.run(arguments).exits(2).complains("are the same file");
+        assert!(!sandbox.path("new.md").exists());
+    }
 }

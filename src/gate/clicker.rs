@@ -1,0 +1,53 @@
+//! Whose clicks are counted, and what each attack shows about them.
+
+use crate::audit::{AttackRecord, Model, Shot, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clicker {
+    /// The client in the capture.
+    Recorded,
+    /// An index into the run's trackers.
+    Tracker(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// Also where the target's size is assumed.
+    Foul,
+    Clean,
+    Unknown,
+}
+
+impl Clicker {
+    pub fn finding(self, attack: &AttackRecord, model: Model) -> Finding {
+        let Some(measured) = &attack.measured else { return Finding::Unknown };
+        let (is_foul, has_click) = match self {
+            Clicker::Recorded => (measured.models[model].foul.is_some(), attack.status == Status::Judged),
+            Clicker::Tracker(index) => {
+                let replay = &measured.replays[index];
+                (replay.fouls[model].likely, replay.shot != Shot::NoRay)
+            }
+        };
+        if is_foul {
+            Finding::Foul
+        } else if has_click && attack.status != Status::SizeAssumed {
+            Finding::Clean
+        } else {
+            Finding::Unknown
+        }
+    }
+
+    pub fn deviation(self, attack: &AttackRecord, model: Model) -> Option<f64> {
+        let measured = attack.measured.as_ref()?;
+        match self {
+            Clicker::Recorded => Some(measured.models[model].recorded?.total),
+            Clicker::Tracker(index) => Some(measured.replays[index].shot.deviations()?[model]),
+        }
+    }
+}
+
+/// The number of the first attack with the highest score.
+pub fn worst(attacks: &[AttackRecord], score: impl Fn(&AttackRecord) -> Option<f64>) -> u32 {
+    let scores = attacks.iter().rev().map(|attack| (score(attack).unwrap_or(0.0), attack.number));
+    scores.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, number)| number)
+}
