@@ -4,25 +4,28 @@ use super::args::ExtractArgs;
 use super::console::Console;
 use super::files::Draft;
 use super::job::Job;
+use super::pseudonyms::Pseudonyms;
 use crate::model::printable;
 use crate::pipeline::{Depth, FightReport};
+use crate::timeline::Fight;
 use crate::timeline::file::{self, Provenance};
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
-use std::io::{self, Write};
+use std::io::Write;
 
 pub fn run(args: &ExtractArgs, console: &Console) -> Result<()> {
     let mut job = Job::new(&args.input, &args.audit, &[], Depth::Trace, console)?;
     let (mut written, mut content) = (0, Vec::new());
+    let mut pseudonyms = (!args.keep_names).then(Pseudonyms::default);
     job.audit(|mut fight, inputs| {
         if written == 0 {
             std::fs::create_dir_all(&args.output)
                 .with_context(|| format!("cannot make the folder {}", args.output.display()))?;
         }
         content.clear();
-        encode(&mut fight, args.keep_names, &mut content)?;
-        Draft::new(&args.output.join(file_name(&fight)), |real_path| inputs.contains(real_path))?
-            .commit_with(&content)?;
+        let (timeline, _) = fight.trace.take().context("a fight came without its timeline")?;
+        let path = args.output.join(file_name(&fight, &timeline)?);
+        encode(&fight, timeline, pseudonyms.as_mut(), &mut content)?;
+        Draft::new(&path, |real_path| inputs.contains(real_path))?.commit_with(&content)?;
         written += 1;
         Ok(())
     })?;
@@ -36,35 +39,29 @@ pub fn run(args: &ExtractArgs, console: &Console) -> Result<()> {
     Ok(())
 }
 
-/// Sorts a session's fights together and in order, and differs between recordings. A capture's own name could name a player.
-fn file_name(fight: &FightReport) -> String {
+/// Sorts a session's fights in order, and depends on the fight alone. A capture's own name could name a player.
+fn file_name(fight: &FightReport, timeline: &Fight) -> Result<String> {
     let start = fight.session_start.civil().strftime("%Y%m%dT%H%M%S%.3f");
-    format!("{start}-s{}-a{:05}.jsonl", fight.session.facts.number, fight.first().number)
+    let fingerprint = timeline.fingerprints().pop().context("a fight came without attacks")?;
+    Ok(format!("{start}-a{:05}-{fingerprint}.jsonl", timeline.first_attack().number))
 }
 
-/// The same for a name in every capture, so that fights can be told apart by player.
-fn pseudonym(name: &str) -> String {
-    if name.is_empty() {
-        return String::new();
-    }
-    format!(
-        "player-{}",
-        hex::encode(&Sha256::new_with_prefix("hitaudit pseudonym ").chain_update(name).finalize()[..3])
-    )
-}
-
-fn encode(fight: &mut FightReport, keep_names: bool, out: &mut Vec<u8>) -> io::Result<()> {
-    let (mut timeline, _) = fight.trace.take().ok_or(io::ErrorKind::InvalidInput)?;
+fn encode(
+    fight: &FightReport,
+    mut timeline: Fight,
+    pseudonyms: Option<&mut Pseudonyms>,
+    out: &mut Vec<u8>,
+) -> Result<()> {
     let mut facts = fight.session.facts.clone();
-    let was_pseudonymous = fight.pseudonymous == Some(true);
-    if !keep_names && !was_pseudonymous {
-        facts.attacker = pseudonym(&facts.attacker);
+    let pseudonymous = pseudonyms.is_some() || fight.pseudonymous == Some(true);
+    // Pseudonyms are replaced too: a stored one may be a hash of the name.
+    if let Some(pseudonyms) = pseudonyms {
+        pseudonyms.replace(&mut facts.attacker)?;
         if timeline.target_is_player {
-            timeline.target = pseudonym(&timeline.target);
+            pseudonyms.replace(&mut timeline.target)?;
         }
     }
-    let pseudonymous = was_pseudonymous || !keep_names;
     let provenance =
         Provenance { facts, calibration: fight.session.calibration, session_start: fight.session_start, pseudonymous };
-    file::write(out, &timeline, &provenance, fight.files.first().0)
+    Ok(file::write(out, &timeline, &provenance, fight.files.first().0)?)
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,16 @@ fn promises_recording(path: &Path) -> bool {
     extension.is_some_and(|extension| {
         ["pcap", "pcapng", "cap", "jsonl"].contains(&extension.trim_end_matches(|c: char| c.is_ascii_digit()))
     })
+}
+
+/// Spells out bytes that are not UTF-8, as `\xFF`. One replacement character for all would give two files one name.
+fn spelled(name: &OsStr) -> String {
+    let mut text = String::new();
+    for chunk in name.as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
 }
 
 impl Inputs {
@@ -83,10 +94,10 @@ impl Inputs {
                     continue;
                 }
                 let parts: Vec<_> = if in_folder { inner.iter().collect() } else { vec![entry.file_name()] };
-                let relative = parts.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+                let relative = parts.into_iter().map(spelled).collect::<Vec<_>>().join("/");
                 found.push(Found {
                     path: Some(path.to_owned()),
-                    name: Arc::new(InputName { path: path.display().to_string(), relative }),
+                    name: Arc::new(InputName { path: spelled(path.as_os_str()), relative }),
                     size: entry.metadata().ok().filter(|_| is_file).map(|metadata| metadata.len()),
                     incidental: in_folder && !promises_recording(path),
                 });

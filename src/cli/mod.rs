@@ -11,6 +11,7 @@ mod gate;
 mod inputs;
 mod inspect;
 mod job;
+mod pseudonyms;
 mod roster;
 
 use anyhow::Result;

@@ -5,11 +5,14 @@
 
 mod dispatch;
 mod flow;
+mod peek;
 mod playlist;
 mod probation;
 mod reader;
+mod repeats;
 mod report;
 mod router;
+mod saved;
 mod session;
 mod spool;
 mod worker;
@@ -23,6 +26,7 @@ use crate::timeline::{Fight, SessionFacts};
 use crate::tracker::external::{TrackerError, TrackerSpec};
 use crossbeam_channel::{Receiver, bounded, unbounded};
 use dispatch::{Dispatcher, Ticket};
+use repeats::Repeats;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -135,31 +139,46 @@ pub fn run<E: From<PipelineError>>(
         Box::new(move || reader::read_all(inputs, Dispatcher::new(parcels, emptied, ticket_sender))),
     )?);
 
-    let mut fights_before = 0;
+    let (mut fights_before, mut repeats) = (0, Repeats::default());
     for ticket in tickets {
         match ticket {
             Ticket::File(report) => consume(Report::File(report))?,
             Ticket::Session { worker } => {
-                fights_before += relay(&outputs[worker], fights_before, options, &mut consume)?
+                fights_before += relay(&outputs[worker], fights_before, &mut repeats, options, &mut consume)?
             }
         }
     }
-    if let Some(Output::Failed(error)) = outputs.iter().find_map(|output| output.recv().ok()) {
-        return Err(error.into());
-    }
+    drain(&outputs)?;
     threads.into_iter().try_for_each(|thread| thread.join().map_err(|_| PipelineError::Bug.into()))
+}
+
+/// A failure stops the reader before its tickets go out, so it can lie behind any worker's unclaimed reports.
+fn drain(outputs: &[Receiver<Output>]) -> Result<(), PipelineError> {
+    outputs.iter().flatten().try_for_each(|output| match output {
+        Output::Failed(error) => Err(error),
+        _ => Ok(()),
+    })
 }
 
 /// Passes on one session's reports, and returns how many fight numbers it takes up.
 fn relay<E: From<PipelineError>>(
     output: &Receiver<Output>,
     fights_before: u64,
+    repeats: &mut Repeats,
     options: &Options,
     consume: &mut impl FnMut(Report) -> Result<(), E>,
 ) -> Result<u64, E> {
     loop {
         match output.recv().map_err(|_| PipelineError::Bug)? {
-            Output::Report(Report::Fight(mut fight)) => {
+            Output::Fight(mut fight, fingerprints) => {
+                match repeats.note(&fingerprints) {
+                    0 => {}
+                    counted if counted >= fight.attacks.len() => continue,
+                    counted => {
+                        fight.attacks.drain(..counted);
+                        fight.tally = worker::tally(&fight.attacks, options);
+                    }
+                }
                 fight.number += fights_before;
                 if options.selection.fight.is_none_or(|wanted| wanted == fight.number) {
                     consume(Report::Fight(fight))?;
@@ -169,5 +188,21 @@ fn relay<E: From<PipelineError>>(
             Output::SessionEnd { fights } => return Ok(fights),
             Output::Failed(error) => return Err(error.into()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_found_behind_other_leftovers() {
+        let end = || Output::SessionEnd { fights: 1 };
+        let outputs = [[end(), end()], [end(), Output::Failed(PipelineError::Bug)]].map(|leftovers| {
+            let (sender, output) = unbounded();
+            leftovers.into_iter().for_each(|leftover| assert!(sender.send(leftover).is_ok()));
+            output
+        });
+        assert!(matches!(drain(&outputs), Err(PipelineError::Bug)));
     }
 }

@@ -1,59 +1,99 @@
-//! The order in which inputs are read, so that rotated files join up whatever order they were given in.
+//! The order in which inputs are read, whatever order they were given in.
+//!
+//! Rotated captures follow each other. Fight files come last, so that a capture counts in place of its own fights,
+//! and each session's files come together.
 
 use super::Input;
+use super::peek::{self, Flow, Lead, Start};
 use super::router::SILENCE;
-use crate::capture::{self, Format, PcapReader, Record};
 use crate::model::{Span, Timestamp};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 /// How far a rotated file may start before the one that it follows has ended.
 const OVERLAP: Span = Span::millis(100);
 
+struct Capture {
+    input: Input,
+    /// Kept once it has been read in full, as many files may ask whether this one follows them.
+    lead: Option<Lead>,
+}
+
+impl Capture {
+    fn continues(&mut self, is_open: &impl Fn(&Flow) -> bool) -> bool {
+        if self.lead.is_none() {
+            self.lead = peek::lead(&self.input, is_open).continue_value();
+        }
+        self.lead.as_ref().is_none_or(|lead| lead.resumed.iter().any(is_open))
+    }
+
+    fn ends_by(&self, time: Timestamp) -> bool {
+        self.lead.as_ref().and_then(|lead| lead.end).is_some_and(|end| end <= time)
+    }
+}
+
 pub struct Playlist {
-    /// Captures by their first timestamp and their name.
-    captures: BTreeMap<(Timestamp, String), Input>,
+    /// By their first timestamp, and then in the order of their names.
+    captures: BTreeMap<(Timestamp, usize), Capture>,
     others: VecDeque<Input>,
 }
 
-/// A name without its digits, which is what the files of one rotation share.
+/// A name without its digits, which is what the files of one rotation usually share.
 fn family(name: &str) -> String {
     name.replace(|c: char| c.is_ascii_digit(), "")
 }
 
-fn first_timestamp(input: &Input) -> Option<Timestamp> {
-    let (Format::Capture, stream) = capture::open(input.peek.as_ref()?().ok()?).ok()? else { return None };
-    let mut reader = PcapReader::new(stream).ok()?;
-    loop {
-        if let Record::Frame(frame) = reader.next_record().ok()?? {
-            return frame.time;
+/// Drops copies. One of a later file of a rotation would start in mid-fight, and so pass for another fight.
+fn drop_copies(captures: &mut Vec<(Timestamp, Input)>) {
+    let mut seen = HashSet::new();
+    let mut is_copy = Vec::new();
+    for peers in captures.chunk_by(|a, b| a.0 == b.0) {
+        for (_, input) in peers {
+            is_copy.push(peers.len() > 1 && peek::digest(input).is_some_and(|digest| !seen.insert(digest)));
         }
     }
+    let mut is_copy = is_copy.into_iter();
+    captures.retain(|_| is_copy.next() != Some(true));
 }
 
 impl Playlist {
     pub fn new(inputs: Vec<Input>) -> Playlist {
-        let mut playlist = Playlist { captures: BTreeMap::new(), others: VecDeque::new() };
+        let (mut captures, mut others, mut fights) = (Vec::new(), VecDeque::new(), Vec::new());
         let several = inputs.len() > 1;
         for input in inputs {
-            match several.then(|| first_timestamp(&input)).flatten() {
-                Some(start) => drop(playlist.captures.insert((start, input.name.path.clone()), input)),
-                None => playlist.others.push_back(input),
+            match several.then(|| peek::start(&input)).flatten() {
+                Some(Start::Capture(time)) => captures.push((time, input)),
+                Some(Start::FightFile(session)) => fights.push((session, input)),
+                None => others.push_back(input),
             }
         }
-        playlist
+        captures.sort_by(|a, b| (a.0, &a.1.name.path).cmp(&(b.0, &b.1.name.path)));
+        drop_copies(&mut captures);
+        fights.sort_by_key(|(session, _)| *session);
+        others.extend(fights.into_iter().map(|(_, input)| input));
+        let captures =
+            (0..).zip(captures).map(|(rank, (start, input))| ((start, rank), Capture { input, lead: None })).collect();
+        Playlist { captures, others }
     }
 
-    /// The capture that carries on from one that ended at `end`, if there is one.
-    pub fn sequel(&mut self, name: &str, end: Timestamp) -> Option<Input> {
-        let following =
-            self.captures.range((end - OVERLAP, String::new())..(end + SILENCE, String::new())).map(|(key, _)| key);
+    /// The capture that carries on the connections which were open when the one called `name` ended.
+    pub fn sequel(&mut self, name: &str, end: Timestamp, is_open: impl Fn(&Flow) -> bool) -> Option<Input> {
+        let from = (end - OVERLAP, 0);
+        let earliest = self
+            .captures
+            .range_mut(from..(end + SILENCE, 0))
+            .find_map(|(key, capture)| capture.continues(&is_open).then_some(*key))?;
+        // Names settle only what content leaves open: the same connections recorded at two places, and a file so
+        // short that all of them are silent in it.
         let own_family = family(name);
-        let key =
-            following.clone().find(|(_, other)| family(other) == own_family).or(following.clone().next())?.clone();
-        self.captures.remove(&key)
+        let relative = self
+            .captures
+            .range_mut(from..=(earliest.0 + OVERLAP, usize::MAX))
+            .filter(|(_, capture)| family(&capture.input.name.path) == own_family)
+            .find_map(|(key, capture)| (capture.continues(&is_open) || capture.ends_by(earliest.0)).then_some(*key));
+        self.captures.remove(&relative.unwrap_or(earliest)).map(|capture| capture.input)
     }
 
     pub fn next_input(&mut self) -> Option<Input> {
-        self.captures.pop_first().map(|(_, input)| input).or_else(|| self.others.pop_front())
+        self.captures.pop_first().map(|(_, capture)| capture.input).or_else(|| self.others.pop_front())
     }
 }

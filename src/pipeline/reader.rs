@@ -7,7 +7,7 @@ use super::{FileProblem, FileReport, Input};
 use crate::capture::{self, CaptureError, Format, LinkDecoder, PcapReader, ProxyLogReader, Record, Stream, Unpacked};
 use crate::model::limits::FIGHT_FILE_SIZE;
 use crate::model::{Carrier, FrameId, Moment, Side, decode_text};
-use crate::timeline::file::{self, Provenance};
+use crate::timeline::file::{self, SessionKey};
 use std::io::Read;
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ struct Reader {
     link: LinkDecoder,
     frame: FrameId,
     /// The session that the last fight file came from. The next may come from it too.
-    saved_session: Option<(SessionId, Provenance)>,
+    saved_session: Option<(SessionId, SessionKey)>,
 }
 
 pub fn read_all(inputs: Vec<Input>, out: Dispatcher) {
@@ -47,7 +47,8 @@ impl Reader {
     fn read_playlist(&mut self, mut playlist: Playlist) -> Result<(), Stopped> {
         while let Some(mut input) = playlist.next_input() {
             self.read_input(&input)?;
-            while let Some(sequel) = playlist.sequel(&input.name.path, self.router.now) {
+            while let Some(sequel) = playlist.sequel(&input.name.path, self.router.now, |flow| self.router.knows(flow))
+            {
                 input = sequel;
                 self.out.broadcast(|| Work::NextFile(self.frame, Arc::clone(&input.name)))?;
                 self.read_input(&input)?;
@@ -151,10 +152,11 @@ impl Reader {
         FIGHT_FILE_SIZE.check(bytes.len()).map_err(CaptureError::from)?;
         let text = decode_text(&bytes).into_owned();
         let provenance = file::read_provenance(&text)?;
-        if self.saved_session.as_ref().is_some_and(|(_, last)| *last != provenance) {
+        let key = provenance.session_key();
+        if self.saved_session.is_some_and(|(_, last)| last != key) {
             self.close_saved_session()?;
         }
-        let &mut (session, _) = self.saved_session.get_or_insert_with(|| (self.out.new_session(), provenance.clone()));
+        let &mut (session, _) = self.saved_session.get_or_insert_with(|| (self.out.new_session(), key));
         let saved = SavedFight { name: Arc::clone(&report.name), provenance, text };
         Ok(self.out.send(session, Work::SavedFight(session, Box::new(saved)))?)
     }

@@ -79,6 +79,11 @@ impl Router {
         out.close(&ended)
     }
 
+    /// The lower endpoint comes first.
+    pub fn knows(&self, flow: &[Endpoint; 2]) -> bool {
+        self.flows.contains_key(flow)
+    }
+
     pub fn close_all(&mut self, out: &mut Dispatcher) -> Result<(), Stopped> {
         let mut open: Vec<SessionId> =
             std::mem::take(self).flows.into_values().filter_map(|flow| flow.session).collect();

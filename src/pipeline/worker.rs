@@ -1,14 +1,15 @@
 //! A worker thread: follows its share of the sessions, and audits each when it ends.
 
 use super::dispatch::{Parcel, SavedFight, SessionId, Traffic, Work};
+use super::saved::{Saved, StoredFight, StoredSession};
 use super::session::Session;
 use super::spool::{Spool, Spooled};
 use super::{Depth, Encryption, FightReport, FileReport, Files, Options, PipelineError, Report, SessionReport};
-use crate::audit::{SessionAudit, Survey, Tally, audit_fight};
+use crate::audit::{AttackRecord, SessionAudit, Survey, Tally, audit_fight};
 use crate::bedrock::Tools;
 use crate::model::{FrameId, Timestamp};
 use crate::timeline::file::{self, Provenance};
-use crate::timeline::{Calibration, Fight, SessionFacts};
+use crate::timeline::{Calibration, Fight, Fingerprint, SessionFacts};
 use crate::tracker::Builtin;
 use crate::tracker::external::ExternalTracker;
 use crossbeam_channel::{Receiver, Sender};
@@ -19,8 +20,12 @@ use std::sync::Arc;
 const SPOOL_ROOM: usize = 8 << 20;
 
 pub enum Output {
+    /// Of a file or a session.
     Report(Report),
-    SessionEnd { fights: u64 },
+    Fight(Box<FightReport>, Vec<Fingerprint>),
+    SessionEnd {
+        fights: u64,
+    },
     Failed(PipelineError),
 }
 
@@ -40,15 +45,6 @@ struct Live {
     fights: Vec<Spooled>,
 }
 
-/// A session that is being put together again from its fight files.
-struct Saved {
-    provenance: Provenance,
-    fights: Vec<(Spooled, Files)>,
-    unreadable: Vec<FileReport>,
-    attacks: u64,
-    end: Timestamp,
-}
-
 /// A session that is ready to be audited.
 struct Ended {
     facts: SessionFacts,
@@ -56,6 +52,12 @@ struct Ended {
     start: Timestamp,
     pseudonymous: Option<bool>,
     fights: Vec<(Spooled, Files)>,
+}
+
+pub fn tally(attacks: &[AttackRecord], options: &Options) -> Tally {
+    let mut tally = Tally::new(Builtin::ALL.len() + options.trackers.len());
+    attacks.iter().for_each(|attack| tally.add(attack));
+    tally
 }
 
 pub struct Worker {
@@ -155,21 +157,17 @@ impl Worker {
     }
 
     fn load(&mut self, id: SessionId, SavedFight { name, provenance, text }: SavedFight) -> Result<(), Stop> {
-        let end = provenance.session_start;
-        let saved = self.saved.entry(id).or_insert(Saved {
-            provenance,
-            fights: Vec::new(),
-            unreadable: Vec::new(),
-            attacks: 0,
-            end,
-        });
+        let saved = self.saved.entry(id).or_default();
         match file::read(&text) {
             Ok(fight) => {
-                saved.attacks += fight.attacks.len() as u64;
-                saved.end = saved.end.max(fight.last_attack().at.time);
-                saved
-                    .fights
-                    .push((self.spool.store(fight).map_err(PipelineError::Spool)?, Files([(FrameId(0), name)].into())));
+                let stored = StoredFight {
+                    files: Files([(FrameId(0), name)].into()),
+                    opening: fight.fingerprints()[0],
+                    attacks: fight.attacks.len() as u64,
+                    end: fight.last_attack().at.time,
+                    fight: self.spool.store(fight).map_err(PipelineError::Spool)?,
+                };
+                saved.add(provenance, stored);
             }
             Err(error) => saved.unreadable.push(FileReport { problem: Some(error.into()), ..FileReport::new(&name) }),
         }
@@ -177,13 +175,21 @@ impl Worker {
     }
 
     fn close(&mut self, id: SessionId) -> Result<(), Stop> {
-        let ended = match (self.live.remove(&id), self.saved.remove(&id)) {
-            (Some(live), _) => self.end_live(id, *live)?,
-            (_, Some(saved)) => self.end_saved(saved)?,
-            (None, None) => None,
-        };
-        let fights = ended.as_ref().map_or(0, |ended| ended.fights.len() as u64);
-        ended.map_or(Ok(()), |ended| self.audit(ended))?;
+        let mut fights = 0;
+        if let Some(live) = self.live.remove(&id) {
+            if let Some(ended) = self.end_live(id, *live)? {
+                self.audit(ended, &mut fights)?;
+            }
+        } else if let Some(mut saved) = self.saved.remove(&id) {
+            saved.unreadable.drain(..).try_for_each(|report| self.send(Output::Report(Report::File(report))))?;
+            let (sessions, repeats) = saved.regroup();
+            self.discard(repeats)?;
+            for session in sessions {
+                if let Some(ended) = self.end_saved(session)? {
+                    self.audit(ended, &mut fights)?;
+                }
+            }
+        }
         self.send(Output::SessionEnd { fights })
     }
 
@@ -197,9 +203,9 @@ impl Worker {
         Ok(Some(Ended { facts, stored: None, start, pseudonymous: None, fights }))
     }
 
-    fn end_saved(&mut self, saved: Saved) -> Result<Option<Ended>, Stop> {
-        saved.unreadable.into_iter().try_for_each(|report| self.send(Output::Report(Report::File(report))))?;
-        let Some((_, files)) = saved.fights.first() else { return Ok(None) };
+    fn end_saved(&mut self, saved: StoredSession) -> Result<Option<Ended>, Stop> {
+        let Some(StoredFight { files, .. }) = saved.fights.values().next() else { return Ok(None) };
+        let attacks = saved.attacks();
         let Provenance { facts, calibration, session_start: start, pseudonymous } = saved.provenance;
         let report = SessionReport {
             number: facts.number,
@@ -210,11 +216,11 @@ impl Worker {
             protocol: Some(facts.protocol),
             player: Some(facts.attacker.clone()).filter(|name| !name.is_empty()),
             start,
-            duration: saved.end - start,
+            duration: saved.fights.values().map(|fight| fight.end).fold(start, Timestamp::max) - start,
             loss: None,
             round_trip: Some(facts.client_leg + facts.server_leg).filter(|round_trip| round_trip.0 > 0),
             encryption: Encryption::None,
-            attacks: saved.attacks,
+            attacks,
             refusal: None,
             damage: Vec::new(),
             cut_at: None,
@@ -225,7 +231,7 @@ impl Worker {
             stored: Some(calibration),
             start,
             pseudonymous: Some(pseudonymous),
-            fights: saved.fights,
+            fights: saved.fights.into_values().map(|stored| (stored.fight, stored.files)).collect(),
         }))
     }
 
@@ -236,7 +242,10 @@ impl Worker {
             .map_err(|error| PipelineError::Spool(error).into())
     }
 
-    fn audit(&mut self, mut ended: Ended) -> Result<(), Stop> {
+    /// Its fights take the numbers after `numbered`, whether or not they are selected.
+    fn audit(&mut self, mut ended: Ended, numbered: &mut u64) -> Result<(), Stop> {
+        let first_number = *numbered + 1;
+        *numbered += ended.fights.len() as u64;
         if ended.fights.is_empty()
             || self.options.depth == Depth::Inspect
             || !self.options.selection.wants_session(&ended.facts)
@@ -250,11 +259,12 @@ impl Worker {
             survey.add(&*self.spool.read(fight).map_err(PipelineError::Spool)?);
         }
         let session = Arc::new(survey.finish());
-        for (number, (fight, files)) in (1..).zip(fights) {
+        for (number, (fight, files)) in (first_number..).zip(fights) {
             let fight = self.spool.take(fight).map_err(PipelineError::Spool)?;
             if self.options.selection.wants_fight(&fight) {
+                let fingerprints = fight.fingerprints();
                 let report = self.report(number, fight, files, &session, &ended)?;
-                self.send(Output::Report(Report::Fight(Box::new(report))))?;
+                self.send(Output::Fight(Box::new(report), fingerprints))?;
             }
         }
         Ok(())
@@ -272,8 +282,7 @@ impl Worker {
             self.externals = self.options.trackers.iter().map(ExternalTracker::start).collect::<Result<_, _>>()?;
         }
         let (attacks, arrivals) = audit_fight(&fight, session, &self.options.settings, &mut self.externals)?;
-        let mut tally = Tally::new(Builtin::ALL.len() + self.externals.len());
-        attacks.iter().for_each(|attack| tally.add(attack));
+        let tally = tally(&attacks, &self.options);
         let attacker = &session.facts.attacker;
         Ok(FightReport {
             number,

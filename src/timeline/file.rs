@@ -37,6 +37,21 @@ pub struct Provenance {
     pub pseudonymous: bool,
 }
 
+/// What every extract of a session agrees on, unlike its number, its names and what depends on the settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SessionKey {
+    start: Timestamp,
+    protocol: u32,
+    legs: [Span; 2],
+}
+
+impl Provenance {
+    pub fn session_key(&self) -> SessionKey {
+        let SessionFacts { protocol, client_leg, server_leg, .. } = self.facts;
+        SessionKey { start: self.session_start, protocol, legs: [client_leg, server_leg] }
+    }
+}
+
 #[derive(Deserialize)]
 struct Versioned {
     version: u32,

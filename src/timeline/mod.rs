@@ -5,6 +5,7 @@ mod actors;
 mod builder;
 mod fight;
 pub mod file;
+mod fingerprint;
 mod gaps;
 mod history;
 mod probes;
@@ -13,5 +14,6 @@ mod terrain;
 
 pub use builder::Timeline;
 pub use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Shape, Size, Tick};
+pub use fingerprint::Fingerprint;
 pub use history::PROMPT_PROBE;
 pub use session::{Builtin, Calibration, ClientFit, SessionFacts, Surface};

@@ -1,9 +1,9 @@
 //! `extract`, and fight files as input.
 
-use crate::sandbox::{Sandbox, assert_same, runs};
-use crate::support::project;
+use crate::sandbox::{PLACE, Sandbox, assert_same, fixture, runs};
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, at};
+use crate::support::{pcap, project};
 
 #[test]
 fn saved_fights_give_the_same_rows_as_their_capture() {
@@ -24,7 +24,7 @@ fn gaps_are_saved_too() {
 }
 
 #[test]
-fn names_become_pseudonyms_that_are_the_same_in_every_capture() {
+fn names_become_pseudonyms_that_hold_for_one_run() {
     let sandbox = Sandbox::with(&["duel-snap", "steady-echo"]);
     sandbox.run("extract . -o saved").exits(0);
     sandbox.run("extract saved -o again").exits(0);
@@ -35,11 +35,79 @@ fn names_become_pseudonyms_that_are_the_same_in_every_capture() {
                 .iter()
                 .all(|private| !text.contains(private) && !saved.contains(private))
         );
-        assert!(text == sandbox.read(&again));
+        assert_eq!(saved.strip_prefix("saved"), again.strip_prefix("again"));
     }
     let rows = sandbox.rows("saved");
     assert!(matches!(runs(&rows, "attacker")[..], [name] if name.starts_with("player-")));
+    assert_ne!(rows[0]["attacker"], rows[0]["target"]);
+    sandbox.run("extract duel-snap.pcap steady-echo.pcap -o anew").exits(0);
+    for other in ["again", "anew"].map(|folder| sandbox.rows(folder)) {
+        assert_same(&other, &rows, &["capture", "attacker", "target"]);
+        assert!(["attacker", "target"].iter().all(|&column| other[0][column] != rows[0][column]));
+    }
     sandbox.run("extract saved -o saved").exits(2).complains("one of the inputs");
+}
+
+#[test]
+fn fights_count_once_however_often_they_are_extracted_or_copied() {
+    let sandbox = Sandbox::with(&["duel-snap", "part-time"]);
+    sandbox.run("extract duel-snap.pcap part-time.pcap -o saved").exits(0);
+    let names = sandbox.list("saved");
+    for capture in ["part-time.pcap", "duel-snap.pcap"] {
+        sandbox.run(&format!("extract {capture} -o saved")).exits(0);
+    }
+    assert_eq!(sandbox.list("saved"), names);
+    sandbox.write("saved/copy.jsonl", sandbox.read(&names[0]));
+    let attacks = sandbox.rows("duel-snap.pcap part-time.pcap").len();
+    assert_eq!(sandbox.rows("saved").len(), attacks);
+    let rows = sandbox.rows("saved duel-snap.pcap");
+    assert_eq!(rows.len(), attacks);
+    assert_same(&rows[..sandbox.rows("duel-snap.pcap").len()], &sandbox.rows("duel-snap.pcap"), &[]);
+}
+
+#[test]
+fn a_session_is_regrouped_from_several_extracts_under_any_names() {
+    let sandbox = Sandbox::with(&["duel-snap", "part-time"]);
+    sandbox.run("extract duel-snap.pcap -o one").exits(0);
+    sandbox.run("extract duel-snap.pcap -o two").exits(0);
+    sandbox.run("extract part-time.pcap -o other").exits(0);
+    let (one, two) = (sandbox.list("one"), sandbox.list("two"));
+    sandbox
+        .write("mixed/z.jsonl", sandbox.read(&one[0]))
+        .write("mixed/m.jsonl", sandbox.read(&sandbox.list("other")[0]));
+    assert!(two.len() > 1);
+    for (index, name) in two.iter().enumerate().skip(1) {
+        sandbox.write(&format!("mixed/a{index}.jsonl"), sandbox.read(name));
+    }
+    let mut rows = sandbox.rows("mixed");
+    rows.retain(|row| &row["capture"] != "mixed/m.jsonl");
+    assert_eq!(runs(&rows, "attacker").len(), 1);
+    assert_same(&rows, &sandbox.rows("one"), &["capture", "fight", "attacker", "target"]);
+}
+
+#[test]
+fn captures_that_start_at_the_same_moment_keep_their_own_fights() {
+    let sandbox = Sandbox::with(&["duel-snap", "part-time"]);
+    for name in ["duel-snap.pcap", "part-time.pcap"] {
+        let mut frames = pcap::read(&fixture(name));
+        // The session starts with its first numbered datagram.
+        let start = frames.iter().find(|frame| frame.bytes[42] & 0x80 != 0).unwrap().micros;
+        frames.iter_mut().for_each(|frame| frame.micros = frame.micros + pcap::EPOCH_MICROS - start);
+        sandbox.write(name, pcap::write(&frames)).run(&format!("extract {name} -o saved")).exits(0);
+    }
+    assert!(sandbox.list("saved").iter().all(|name| name.starts_with("saved/20270101T000000.000-")));
+    assert_eq!(sandbox.rows("saved").len(), sandbox.rows("duel-snap.pcap part-time.pcap").len());
+}
+
+#[test]
+fn a_recording_that_ends_in_mid_fight_adds_nothing_to_a_longer_one() {
+    let sandbox = Sandbox::with(&["odd-names"]);
+    let whole = sandbox.rows("odd-names.pcap");
+    let head = pcap::write(&pcap::read(&fixture("odd-names.pcap"))[..whole[7].value("frame").unwrap() as usize - 1]);
+    sandbox.write("a.pcap", &head).write("z.pcap", &head);
+    assert_same(&sandbox.analyze("odd-names.pcap z.pcap").0, &whole, PLACE);
+    assert_eq!(runs(&sandbox.analyze("a.pcap odd-names.pcap").0, "attack"), runs(&whole, "attack"));
+    sandbox.run("explain a.pcap odd-names.pcap --attack 9").exits(0);
 }
 
 #[test]

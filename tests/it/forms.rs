@@ -164,10 +164,56 @@ fn rotated_files_join_up_in_any_order_and_count_once() {
 }
 
 #[test]
-fn two_recordings_of_one_session_stay_apart() {
-    let sandbox = sandbox(&pcap::write(&*FRAMES));
-    let rows = sandbox.write("copy.pcap", pcap::write(&*FRAMES)).rows("fight.pcap copy.pcap");
+fn interleaved_rotations_and_a_copied_part_join_up_whatever_their_names() {
+    let sandbox = Sandbox::with(&["odd-names", "duel-snap"]);
+    let mut other = pcap::read(&fixture("duel-snap.pcap"));
+    let split = CLEAN[7].value("frame").unwrap() as usize - 1;
+    // The other recording's second file starts just as this one's first ends.
+    let (from, to) = (other[500].micros, FRAMES[split - 1].micros);
+    other.iter_mut().for_each(|frame| frame.micros = frame.micros + to - from);
+    for (name, frames) in [
+        ("ring-1", &FRAMES[..split]),
+        ("lobby-2", &FRAMES[split..]),
+        ("spare", &FRAMES[split..]),
+        ("lobby-1", &other[..500]),
+        ("ring-2", &other[500..]),
+    ] {
+        sandbox.write(&format!("in/{name}.pcap"), pcap::write(frames));
+    }
+    let (own, others): (Vec<Row>, Vec<Row>) = sandbox
+        .rows("in --keys odd-names.keys --keys duel-snap.keys")
+        .into_iter()
+        .partition(|row| ["in/ring-1.pcap", "in/lobby-2.pcap"].contains(&&row["capture"]));
+    assert_same(&own, &CLEAN, &[PLACE, &["session", "fight"]].concat());
+    assert_eq!(others.len(), sandbox.rows("duel-snap.pcap").len());
+}
+
+/// The capture as if it had been made so much later.
+fn delayed(micros: u64) -> Vec<u8> {
+    pcap::write(
+        &FRAMES.iter().map(|frame| Frame { micros: frame.micros + micros, ..frame.clone() }).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn a_copy_counts_once_in_any_form_and_the_same_bytes_at_another_time_count_again() {
+    let sandbox = sandbox(&delayed(0));
+    sandbox.write("same.pcap", delayed(0)).write("same.pcapng", section(&FRAMES, 6, &[]));
+    assert_same(&sandbox.rows("fight.pcap same.pcap same.pcapng"), &CLEAN, PLACE);
+    let rows = sandbox.write("later.pcap", delayed(1000)).rows("fight.pcap later.pcap");
     assert_eq!(runs(&rows, "session"), ["1", "2"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn file_names_that_are_not_utf_8_stay_apart() {
+    let sandbox = sandbox(&delayed(0));
+    sandbox.write("later.pcap", delayed(1000));
+    sandbox
+        .shell(r"mkdir in && mv fight.pcap in/$(printf '\376').pcap && mv later.pcap in/$(printf '\377').pcap")
+        .exits(0);
+    assert_eq!(runs(&sandbox.rows("in --keys fight.keys"), "capture"), [r"in/\xFE.pcap", r"in/\xFF.pcap"]);
+    sandbox.run("gate in --keys fight.keys --baseline base.toml --update").exits(0);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn each_kind_of_regression_fails_with_both_figures_and_a_command_that_works() {
             .run(GATE)
             .exits(1)
             .prints(message)
-            .prints("a00001.jsonl frame");
+            .prints(".jsonl frame");
         let command = run.stdout.lines().find_map(|line| line.trim().strip_prefix("hitaudit ")).unwrap();
         sandbox.run(command).exits(0).prints("The target's last moves");
     }
