@@ -1,50 +1,16 @@
 //! What a first pass over a session's fights establishes for the second.
 
-use super::calibrate::{Sample, calibrate};
-use super::click::{Click, ClickKind};
-use super::confirmed::{self, Confirmed, positions};
-use super::schedule::Schedule;
-use super::{AckChoice, Deviation, Model, PerModel, Settings, Status};
-use crate::model::{Carrier, Moment, named_enum};
-use crate::timeline::{Calibration, Event, Fight, SessionFacts};
+use crate::check::{PerRule, Rule};
+use crate::replay::client::{Sample, Schedule, calibrate};
+use crate::replay::server::{AckSource, clicks, confirm};
+use crate::replay::{Click, ClickKind};
+use crate::settings::Settings;
+use crate::timeline::{Calibration, Fight, SessionFacts};
 
 /// Enough clicks to fix a lag to about a millisecond, and few enough to keep the cost of a session flat.
 const SAMPLE_CLICKS: usize = 256;
 /// Also bounds the sample where few attacks can be judged.
 const SAMPLE_TICKS: usize = 20_000;
-
-named_enum! {
-    /// What confirms an event.
-    AckSource {
-        Raknet = "raknet",
-        Sctp = "sctp",
-        Echo = "echo",
-    }
-}
-
-impl AckSource {
-    fn choose(facts: &SessionFacts, choice: AckChoice) -> AckSource {
-        match (facts.carrier, choice) {
-            (Carrier::ProxyLog, _) | (_, AckChoice::Echo) => AckSource::Echo,
-            (_, AckChoice::Auto) if facts.dense_probes => AckSource::Echo,
-            (Carrier::Nethernet, _) => AckSource::Sctp,
-            _ => AckSource::Raknet,
-        }
-    }
-
-    #[inline]
-    pub fn confirmation(self, event: &Event) -> Option<Moment> {
-        if self == AckSource::Echo { event.echo } else { event.ack.map(|ack| ack.at) }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            AckSource::Raknet => "RakNet ACKs",
-            AckSource::Sctp => "SCTP SACKs",
-            AckSource::Echo => "probe echoes",
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct SessionAudit {
@@ -52,32 +18,13 @@ pub struct SessionAudit {
     pub source: AckSource,
     pub calibration: Calibration,
     /// The numbers of the attacks that are fouls. Fights overlap, so one fight cannot count them itself.
-    fouls: PerModel<Vec<u32>>,
+    fouls: PerRule<Vec<u32>>,
 }
 
 impl SessionAudit {
-    pub(super) fn foul_number(&self, model: Model, attack: u32) -> u32 {
-        self.fouls[model].partition_point(|&foul| foul <= attack) as u32
+    pub(super) fn foul_number(&self, rule: Rule, attack: u32) -> u32 {
+        self.fouls[rule].partition_point(|&foul| foul <= attack) as u32
     }
-}
-
-/// The server's view at each attack, or why there is none.
-pub(super) fn confirm(fight: &Fight, facts: &SessionFacts, settings: &Settings) -> Vec<Result<Confirmed, Status>> {
-    let unconfirmable = match (facts.carrier, settings.ack_source) {
-        (Carrier::ProxyLog, AckChoice::Transport) => Status::NoAcks,
-        (Carrier::ProxyLog, AckChoice::Auto) if !facts.dense_probes => Status::SparseProbes,
-        _ => return confirmed::replay(fight, AckSource::choose(facts, settings.ack_source), settings),
-    };
-    vec![Err(unconfirmable); fight.attacks.len()]
-}
-
-/// The clicks as evidence of what the client held. Those of unverifiable attacks are none.
-pub(super) fn clicks(fight: &Fight, confirmed: &[Result<Confirmed, Status>], settings: &Settings) -> Vec<Click> {
-    let clicks = fight.attacks.iter().zip(confirmed).map(|(attack, server)| match server {
-        Ok(server) => Click::of(attack, Some(server.size), settings.client_padding),
-        Err(_) => Click { kind: ClickKind::Invalid, ..Click::of(attack, None, settings.client_padding) },
-    });
-    clicks.collect()
 }
 
 /// The first pass.
@@ -88,7 +35,7 @@ pub struct Survey<'a> {
     samples: Vec<Sample>,
     sampled_clicks: usize,
     sampled_ticks: usize,
-    fouls: PerModel<Vec<u32>>,
+    fouls: PerRule<Vec<u32>>,
 }
 
 impl<'a> Survey<'a> {
@@ -104,21 +51,17 @@ impl<'a> Survey<'a> {
             samples: Vec::new(),
             sampled_clicks: 0,
             sampled_ticks: 0,
-            fouls: PerModel::default(),
+            fouls: PerRule::default(),
         }
     }
 
     pub fn add(&mut self, fight: &Fight) {
         let confirmed = confirm(fight, &self.facts, self.settings);
         let clicks = clicks(fight, &confirmed, self.settings);
-        for ((attack, server), click) in fight.attacks.iter().zip(&confirmed).zip(&clicks) {
-            let (Ok(server), true) = (server, click.is_recorded()) else { continue };
-            for &model in Model::ALL {
-                if Deviation::measure(click.point, positions(&server.view, model), server.size, self.settings)
-                    .is_foul(self.settings)
-                {
-                    self.fouls[model].push(attack.number);
-                }
+        let rulings = self.settings.check().judge(fight, &confirmed, &clicks, self.settings);
+        for (attack, rulings) in fight.attacks.iter().zip(&rulings) {
+            for &rule in self.settings.rules().iter().filter(|&&rule| rulings[rule].is_foul) {
+                self.fouls[rule].push(attack.number);
             }
         }
         if self.stored.is_none() && self.sampled_ticks < SAMPLE_TICKS {
@@ -147,7 +90,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn finish(mut self) -> SessionAudit {
-        Model::ALL.iter().for_each(|&model| self.fouls[model].sort_unstable());
+        self.fouls.values_mut().for_each(|fouls| fouls.sort_unstable());
         SessionAudit {
             source: AckSource::choose(&self.facts, self.settings.ack_source),
             calibration: self.stored.unwrap_or_else(|| calibrate(&self.samples, &self.facts, self.settings)),

@@ -1,6 +1,8 @@
 //! Counts over any number of attacks.
 
-use super::{AttackRecord, Cause, Model, Outcome, PerModel, Shot, Status};
+use super::{AttackRecord, Foul, Likelihood, Shot};
+use crate::check::{Cause, PerRule, Rule};
+use crate::replay::Status;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,11 +16,11 @@ pub struct Count {
 }
 
 impl Count {
-    fn add(&mut self, outcome: Outcome) {
+    fn add(&mut self, likelihood: Likelihood) {
         self.merge(&Count {
-            likely: outcome.likely.into(),
-            least: outcome.surely.into(),
-            most: outcome.possibly.into(),
+            likely: likelihood.likely.into(),
+            least: likelihood.surely.into(),
+            most: likelihood.possibly.into(),
         });
     }
 
@@ -39,9 +41,9 @@ impl fmt::Display for Count {
     }
 }
 
-/// The recorded clicks under one model.
+/// The recorded clicks under one rule.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ModelTally {
+pub struct RuleTally {
     pub fouls: u64,
     pub max_deviation: f64,
     pub causes: BTreeMap<Cause, u64>,
@@ -49,7 +51,7 @@ pub struct ModelTally {
     pub size_assumed_fouls: u64,
 }
 
-impl ModelTally {
+impl RuleTally {
     pub fn count(&self, cause: Cause) -> u64 {
         self.causes.get(&cause).copied().unwrap_or(0)
     }
@@ -57,27 +59,37 @@ impl ModelTally {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrackerTally {
-    pub fouls: PerModel<Count>,
-    pub max_deviation: PerModel<f64>,
+    pub fouls: PerRule<Count>,
+    pub max_deviation: PerRule<f64>,
     pub misses: Count,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
+    rules: &'static [Rule],
     pub attacks: u64,
     pub judged: u64,
     pub size_assumed: u64,
     pub unverifiable: BTreeMap<Status, u64>,
     /// The attacks that the trackers' counts cover: the judged ones, and those that lack only a click.
     pub replayed: u64,
-    pub recorded: PerModel<ModelTally>,
+    pub recorded: PerRule<RuleTally>,
     /// In the order of `Measured::replays`.
     pub trackers: Vec<TrackerTally>,
 }
 
 impl Tally {
-    pub fn new(trackers: usize) -> Tally {
-        Tally { trackers: vec![TrackerTally::default(); trackers], ..Tally::default() }
+    pub fn new(rules: &'static [Rule], trackers: usize) -> Tally {
+        Tally {
+            rules,
+            attacks: 0,
+            judged: 0,
+            size_assumed: 0,
+            unverifiable: BTreeMap::new(),
+            replayed: 0,
+            recorded: PerRule::default(),
+            trackers: vec![TrackerTally::default(); trackers],
+        }
     }
 
     pub fn add(&mut self, record: &AttackRecord) {
@@ -89,26 +101,26 @@ impl Tally {
         }
         let Some(measured) = &record.measured else { return };
         if record.status == Status::SizeAssumed {
-            Model::ALL.iter().for_each(|&model| {
-                self.recorded[model].size_assumed_fouls += u64::from(measured.models[model].foul.is_some())
-            });
+            self.rules
+                .iter()
+                .for_each(|&rule| self.recorded[rule].size_assumed_fouls += u64::from(measured.fouls[rule].is_some()));
             return;
         }
         self.replayed += u64::from(measured.replays.iter().all(|replay| replay.shot != Shot::NoRay));
-        for &model in Model::ALL {
-            let (tally, result) = (&mut self.recorded[model], &measured.models[model]);
+        for &rule in self.rules {
+            let (tally, result) = (&mut self.recorded[rule], &measured.rulings[rule]);
             tally.max_deviation = tally.max_deviation.max(result.recorded.unwrap_or_default().total);
-            if let Some((_, cause)) = result.foul {
+            if let Some(Foul { cause, .. }) = measured.fouls[rule] {
                 tally.fouls += 1;
                 *tally.causes.entry(cause).or_default() += 1;
             }
         }
         for (tally, replay) in self.trackers.iter_mut().zip(&measured.replays) {
             tally.misses.add(replay.miss);
-            for &model in Model::ALL {
-                tally.fouls[model].add(replay.fouls[model]);
-                tally.max_deviation[model] =
-                    tally.max_deviation[model].max(replay.shot.deviations().unwrap_or_default()[model]);
+            for &rule in self.rules {
+                tally.fouls[rule].add(replay.fouls[rule]);
+                tally.max_deviation[rule] =
+                    tally.max_deviation[rule].max(replay.shot.deviations().unwrap_or_default()[rule]);
             }
         }
     }
@@ -119,8 +131,8 @@ impl Tally {
         self.size_assumed += other.size_assumed;
         self.replayed += other.replayed;
         merge_counts(&mut self.unverifiable, &other.unverifiable);
-        for &model in Model::ALL {
-            let (own, other) = (&mut self.recorded[model], &other.recorded[model]);
+        for &rule in self.rules {
+            let (own, other) = (&mut self.recorded[rule], &other.recorded[rule]);
             own.fouls += other.fouls;
             own.size_assumed_fouls += other.size_assumed_fouls;
             own.max_deviation = own.max_deviation.max(other.max_deviation);
@@ -128,9 +140,9 @@ impl Tally {
         }
         for (own, other) in self.trackers.iter_mut().zip(&other.trackers) {
             own.misses.merge(&other.misses);
-            for &model in Model::ALL {
-                own.fouls[model].merge(&other.fouls[model]);
-                own.max_deviation[model] = own.max_deviation[model].max(other.max_deviation[model]);
+            for &rule in self.rules {
+                own.fouls[rule].merge(&other.fouls[rule]);
+                own.max_deviation[rule] = own.max_deviation[rule].max(other.max_deviation[rule]);
             }
         }
     }

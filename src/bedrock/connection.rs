@@ -304,7 +304,7 @@ impl Connection {
 
     /// The refusal, if the packets so far show that they were read with the wrong layout.
     pub fn wrong_layout(&self) -> Option<Refusal> {
-        Some(Refusal::Layout { protocol: self.protocol?.number, packet: self.fit.disproof()?.name() })
+        Some(Refusal::Layout { protocol: self.protocol?.number, packet: self.fit.disproof()?.into_str() })
     }
 
     pub fn holds_back(&self) -> bool {

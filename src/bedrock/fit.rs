@@ -1,6 +1,7 @@
 //! Tells a peer's malformed packet, which is a gap, from a wrong layout, which voids all that was read with it.
 
 use super::packets::Kind;
+use strum::VariantArray;
 
 /// A layout that the client named is wrong only if most packets of a kind misfit, and at least this many.
 const PATTERN: u64 = 3;
@@ -19,7 +20,7 @@ struct Count {
 pub struct Fit {
     /// The protocol is not in the table, or came from the user and not from the client.
     pub guessed: bool,
-    counts: [Count; Kind::ALL.len()],
+    counts: [Count; Kind::VARIANTS.len()],
 }
 
 impl Fit {
@@ -35,7 +36,7 @@ impl Fit {
     /// A kind of packet that shows the layout to be wrong.
     pub fn disproof(&self) -> Option<Kind> {
         let is_lone = self.counts.iter().map(|count| count.misfits).sum::<u64>() == 1;
-        Kind::ALL.iter().copied().find(|&kind| match self.counts[kind as usize] {
+        Kind::VARIANTS.iter().copied().find(|&kind| match self.counts[kind as usize] {
             Count { misfits: 0, .. } => false,
             Count { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,
             Count { fits, .. } if is_lone => kind == Kind::InventoryTransaction && fits < VOUCHING_TRANSACTIONS,

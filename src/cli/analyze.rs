@@ -5,8 +5,8 @@ use super::console::{Console, NobodyListens};
 use super::files::{Draft, load, require_distinct};
 use super::job::Job;
 use crate::foul_table::{FoulTable, Matcher};
-use crate::output::{Format, Sink, Summary, Tables};
-use crate::pipeline::Depth;
+use crate::render::{Format, Sink, Summary, Tables};
+use crate::runner::Depth;
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     let profile = args.save_profile.as_deref().map(|path| job.draft(path)).transpose()?;
     let only_prints = files.is_empty() && profile.is_none();
     let mut terminal = Tables::new(console.stdout(), console.style(), &job.context);
-    let mut summary = Summary::new(job.context.trackers.len());
+    let mut summary = Summary::new(job.context.settings.rules(), job.context.trackers.len());
 
     job.audit(|fight, _| {
         let fight = Arc::from(fight);

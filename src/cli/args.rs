@@ -1,12 +1,13 @@
 //! Commands and options.
 
-use crate::audit::{AckChoice, Model};
 use crate::bedrock::Protocol;
-use crate::output::is_reserved_name;
-use crate::tracker::external::TrackerSpec;
+use crate::render::is_reserved_name;
+use crate::runner::external::TrackerSpec;
+use crate::settings::{AckChoice, Model};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use std::path::PathBuf;
+use strum::VariantArray;
 
 /// Audits Minecraft Bedrock melee hits in packet captures against the hitbox.b check.
 ///
@@ -94,10 +95,10 @@ pub struct AuditArgs {
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
     /// Show and gate only this reading of the check [default: both]
-    #[arg(long, value_parser = one_of(Model::ALL, |model| PossibleValue::new(model.name()).help(model.title())))]
+    #[arg(long, value_parser = one_of(Model::VARIANTS, |model| PossibleValue::new(model.into_str()).help(crate::check::hitbox_b::rule_of(model).title)))]
     pub model: Option<Model>,
     /// What confirms a move [default: auto]
-    #[arg(long, value_name = "SOURCE", value_parser = one_of(AckChoice::ALL, ack_choice))]
+    #[arg(long, value_name = "SOURCE", value_parser = one_of(AckChoice::VARIANTS, ack_choice))]
     pub ack_source: Option<AckChoice>,
     #[command(flatten)]
     pub filter: FilterArgs,
@@ -221,7 +222,7 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 fn ack_choice(choice: AckChoice) -> PossibleValue {
-    let value = PossibleValue::new(choice.name());
+    let value = PossibleValue::new(choice.into_str());
     match choice {
         AckChoice::Auto => value.help("echo if the server probes at least every 100 ms, otherwise the transport"),
         AckChoice::Transport => {

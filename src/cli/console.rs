@@ -1,7 +1,7 @@
 //! Standard output, standard error, and the progress bar that must keep out of their way.
 
 use crate::model::printable;
-use crate::output::Style;
+use crate::render::Style;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressStyle};

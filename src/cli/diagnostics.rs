@@ -3,7 +3,7 @@
 use crate::bedrock::Protocol;
 use crate::model::limits::LIVE_SESSIONS;
 use crate::model::{DamageKind, Refusal};
-use crate::pipeline::{FileReport, SessionReport};
+use crate::runner::{FileReport, SessionReport};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 

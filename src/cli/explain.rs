@@ -3,8 +3,8 @@
 use super::args::ExplainArgs;
 use super::console::Console;
 use super::job::Job;
-use crate::output::{Page, explain};
-use crate::pipeline::Depth;
+use crate::render::{Page, explain};
+use crate::runner::Depth;
 use anyhow::{Result, bail};
 use std::io::{BufWriter, Write};
 

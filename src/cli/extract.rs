@@ -6,7 +6,7 @@ use super::files::Draft;
 use super::job::Job;
 use super::pseudonyms::Pseudonyms;
 use crate::model::printable;
-use crate::pipeline::{Depth, FightReport};
+use crate::runner::{Depth, FightReport};
 use crate::timeline::Fight;
 use crate::timeline::file::{self, Provenance};
 use anyhow::{Context, Result};

@@ -3,7 +3,7 @@
 use super::files::load;
 use crate::capture::{self, Stream};
 use crate::keys::Keyring;
-use crate::pipeline::{Input, InputName};
+use crate::runner::{Input, InputName};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use std::cell::OnceCell;

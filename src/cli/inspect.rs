@@ -3,8 +3,8 @@
 use super::args::{AuditArgs, InspectArgs};
 use super::console::{Console, NobodyListens};
 use super::job::Job;
-use crate::output::Inspection;
-use crate::pipeline::{Depth, Report};
+use crate::render::Inspection;
+use crate::runner::{Depth, Report};
 use anyhow::{Result, ensure};
 
 pub fn run(args: &InspectArgs, console: &Console) -> Result<()> {

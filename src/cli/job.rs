@@ -6,15 +6,16 @@ use super::diagnostics::Diagnostics;
 use super::files::{Draft, load};
 use super::inputs::Inputs;
 use super::roster::{Roster, may_be_chosen};
-use crate::audit::Settings;
-use crate::output::Context;
-use crate::pipeline::{self, Depth, FightReport, Options, Report, Selection};
-use crate::tracker::Builtin;
-use crate::tracker::external::TrackerSpec;
+use crate::render::Context;
+use crate::runner::external::TrackerSpec;
+use crate::runner::{self, Depth, FightReport, Options, Report, Selection};
+use crate::settings::Settings;
+use crate::timeline::Builtin;
 use anyhow::{Result, bail};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use strum::VariantArray;
 
 pub struct Job<'a> {
     pub inputs: Inputs,
@@ -39,7 +40,7 @@ impl<'a> Job<'a> {
         settings.model = audit.model.or(settings.model);
         settings.ack_source = audit.ack_source.unwrap_or(settings.ack_source);
 
-        let mut names: Vec<String> = Builtin::ALL.iter().map(ToString::to_string).collect();
+        let mut names: Vec<String> = Builtin::VARIANTS.iter().map(ToString::to_string).collect();
         for TrackerSpec { name, .. } in trackers {
             if names.iter().any(|taken| taken.eq_ignore_ascii_case(name)) {
                 bail!("two trackers are named `{name}`");
@@ -82,7 +83,7 @@ impl<'a> Job<'a> {
 
     pub fn run(&mut self, mut consume: impl FnMut(Report, &Inputs) -> Result<()>) -> Result<()> {
         let (mut roster, selection) = (Roster::default(), &self.options.selection);
-        let outcome = pipeline::run(self.inputs.open(&self.console.progress)?, &self.options, |report| {
+        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, |report| {
             match &report {
                 Report::File(file) => self.diagnostics.file(file),
                 Report::Session(session) => {

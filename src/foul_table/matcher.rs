@@ -1,11 +1,15 @@
 //! Tries each reading of the check on each session, and keeps the one that reproduces the table best.
 
 use super::{FoulTable, Row};
-use crate::audit::{AckReading, BoxRule, Deviation, Measured, Model, Settings};
-use crate::pipeline::FightReport;
+use crate::audit::Measured;
+use crate::check::Deviation;
+use crate::check::hitbox_b::{self, is_foul, rule_of};
+use crate::runner::FightReport;
+use crate::settings::{AckReading, BoxRule, Model, Settings};
 use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
+use strum::VariantArray;
 
 /// Paddings are tried from 0 to 0.3 block in these steps, after the one in force.
 const PADDING_STEP: f64 = 0.005;
@@ -123,7 +127,7 @@ impl Matcher {
         candidates.sort_by_key(|candidate| candidate.number);
         let readings = [self.settings.ack]
             .into_iter()
-            .chain(AckReading::ALL.iter().copied().filter(|&other| other != self.settings.ack));
+            .chain(AckReading::VARIANTS.iter().copied().filter(|&other| other != self.settings.ack));
         let mut demands: Vec<Demand> = readings.clone().map(|ack| Demand { ack: Some(ack), cps: true }).collect();
         if self.table.rows.len() >= ROWS_FOR_PARTIAL_MATCH {
             demands.extend(
@@ -136,7 +140,7 @@ impl Matcher {
         });
         let other_boxes = if self.settings.boxes == BoxRule::Nearest { BoxRule::Swept } else { BoxRule::Nearest };
         for boxes in [self.settings.boxes, other_boxes] {
-            for &model in Model::ALL {
+            for &model in Model::VARIANTS {
                 self.try_paddings(&candidates, boxes, model, &demands);
             }
         }
@@ -153,7 +157,7 @@ impl Matcher {
         let (suspects, largest): (Vec<Candidate>, Vec<Deviation>) = candidates
             .iter()
             .map(|candidate| (*candidate, self.deviation(candidate, &bare, model)))
-            .filter(|(_, deviation)| deviation.is_foul(&bare))
+            .filter(|(_, deviation)| is_foul(*deviation, &bare))
             .unzip();
         demands.retain(|demand| {
             let could_be = |row: &Row, place: usize| {
@@ -185,7 +189,7 @@ impl Matcher {
             report.attacks.iter().enumerate().map(move |(index, attack)| (fight, index, attack))
         });
         let with_clicks = attacks.filter_map(|(fight, index, attack)| {
-            let measured = attack.measured.as_ref().filter(|measured| measured.models.acked.recorded.is_some())?;
+            let measured = attack.measured.as_ref().filter(|measured| measured.has_click())?;
             let ack_ms = [measured.since_confirmation, measured.round_trip].map(|span| span.as_millis());
             Some(Candidate { fight, index, number: attack.number, ack_ms, cps: attack.cps })
         });
@@ -195,7 +199,8 @@ impl Matcher {
     fn deviation(&self, candidate: &Candidate, settings: &Settings, model: Model) -> Deviation {
         let attack = &self.session[candidate.fight].attacks[candidate.index];
         let measure = |(measured, click): (&Measured, _)| {
-            Deviation::measure(click, measured.models[model].positions, measured.confirmed_size, settings)
+            let ruling = &measured.rulings[*rule_of(model)];
+            hitbox_b::measure(click, ruling.positions, ruling.size, settings)
         };
         attack.measured.as_ref().zip(attack.click).map(measure).unwrap_or_default()
     }
@@ -210,13 +215,13 @@ impl Matcher {
         let fits = |row: &Row, place: usize| {
             demand.holds(row, &candidates[place]) && {
                 let deviation = self.deviation(&candidates[place], settings, model);
-                deviation.is_foul(settings) && self.tolerance.contains(&(deviation.horizontal - row.deviation_h))
+                is_foul(deviation, settings) && self.tolerance.contains(&(deviation.horizontal - row.deviation_h))
             }
         };
         let loose = self.assign(candidates.len(), fits)?;
         // Where the table's own numbers lead to fitting attacks, they settle which of two like attacks a row means.
         let fouls: Vec<usize> = (0..candidates.len())
-            .filter(|&place| self.deviation(&candidates[place], settings, model).is_foul(settings))
+            .filter(|&place| is_foul(self.deviation(&candidates[place], settings, model), settings))
             .collect();
         let by_number = self.table.rows.iter().map(|row| {
             fouls.get(usize::try_from(row.foul).ok()?.checked_sub(1)?).copied().filter(|&place| fits(row, place))

@@ -1,8 +1,8 @@
 //! The baseline file: sorted TOML with the settings and each fight's figures. Users keep it, so it is versioned.
 
 use super::figures::{Figures, kinds};
-use crate::audit::Settings;
 use crate::model::{printable, toml_problem};
+use crate::settings::Settings;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -103,8 +103,8 @@ impl Baseline {
         let words = |baseline: &Baseline| {
             let mut trackers = baseline.trackers.clone();
             trackers.sort();
-            let model = if baseline.settings.model.is_none() { "model=both " } else { "" };
-            format!("{model}{} trackers={}", baseline.settings.describe(), trackers.join(","))
+            let rule = if baseline.settings.model.is_none() { "model=both " } else { "" };
+            format!("{rule}{} trackers={}", baseline.settings.describe(), trackers.join(","))
         };
         let (then, now) = (words(self), words(current));
         if then == now {

@@ -1,6 +1,8 @@
 //! Whose clicks are counted, and what each attack shows about them.
 
-use crate::audit::{AttackRecord, Model, Shot, Status};
+use crate::audit::{AttackRecord, Shot};
+use crate::check::Rule;
+use crate::replay::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clicker {
@@ -19,13 +21,13 @@ pub enum Finding {
 }
 
 impl Clicker {
-    pub fn finding(self, attack: &AttackRecord, model: Model) -> Finding {
+    pub fn finding(self, attack: &AttackRecord, rule: Rule) -> Finding {
         let Some(measured) = &attack.measured else { return Finding::Unknown };
         let (is_foul, has_click) = match self {
-            Clicker::Recorded => (measured.models[model].foul.is_some(), attack.status == Status::Judged),
+            Clicker::Recorded => (measured.fouls[rule].is_some(), attack.status == Status::Judged),
             Clicker::Tracker(index) => {
                 let replay = &measured.replays[index];
-                (replay.fouls[model].likely, replay.shot != Shot::NoRay)
+                (replay.fouls[rule].likely, replay.shot != Shot::NoRay)
             }
         };
         if is_foul {
@@ -37,11 +39,11 @@ impl Clicker {
         }
     }
 
-    pub fn deviation(self, attack: &AttackRecord, model: Model) -> Option<f64> {
+    pub fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {
         let measured = attack.measured.as_ref()?;
         match self {
-            Clicker::Recorded => Some(measured.models[model].recorded?.total),
-            Clicker::Tracker(index) => Some(measured.replays[index].shot.deviations()?[model]),
+            Clicker::Recorded => Some(measured.rulings[rule].recorded?.total),
+            Clicker::Tracker(index) => Some(measured.replays[index].shot.deviations()?[rule]),
         }
     }
 }

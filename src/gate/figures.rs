@@ -1,8 +1,11 @@
 //! The numbers that a baseline holds for each fight.
 
 use super::clicker::{Clicker, Finding, worst};
-use crate::audit::{AttackRecord, Model, Settings, Shot, Status};
-use crate::pipeline::FightReport;
+use crate::audit::{AttackRecord, Shot};
+use crate::check::Rule;
+use crate::replay::Status;
+use crate::runner::FightReport;
+use crate::settings::Settings;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -44,20 +47,20 @@ pub enum Kind {
     Judged,
     Replayed,
     Misses(usize),
-    Fouls(Clicker, Model),
+    Fouls(Clicker, Rule),
     /// Kept apart, so that accepting them makes no room for a judged foul.
-    SizeAssumedFouls(Clicker, Model),
-    MaxDeviation(Clicker, Model),
+    SizeAssumedFouls(Clicker, Rule),
+    MaxDeviation(Clicker, Rule),
 }
 
 /// Every figure that a fight has under these settings, with its name.
 pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, Kind)> {
     let of_clicker = |clicker: Clicker, label: String| {
-        settings.shown_models().iter().flat_map(move |&model| {
+        settings.shown_rules().iter().flat_map(move |&rule| {
             [
-                (format!("{model}{label}_fouls"), Kind::Fouls(clicker, model)),
-                (format!("size_assumed_{model}{label}_fouls"), Kind::SizeAssumedFouls(clicker, model)),
-                (format!("{model}{label}_max_dev"), Kind::MaxDeviation(clicker, model)),
+                (format!("{rule}{label}_fouls"), Kind::Fouls(clicker, rule)),
+                (format!("size_assumed_{rule}{label}_fouls"), Kind::SizeAssumedFouls(clicker, rule)),
+                (format!("{rule}{label}_max_dev"), Kind::MaxDeviation(clicker, rule)),
             ]
         })
     };
@@ -92,15 +95,15 @@ impl Kind {
             Kind::Judged => Figure::Count(tally.judged),
             Kind::Replayed => Figure::Count(tally.replayed),
             Kind::Misses(index) => Figure::Count(tally.trackers[index].misses.likely),
-            Kind::Fouls(Clicker::Recorded, model) => Figure::Count(tally.recorded[model].fouls),
-            Kind::Fouls(Clicker::Tracker(index), model) => Figure::Count(tally.trackers[index].fouls[model].likely),
-            Kind::SizeAssumedFouls(clicker, model) => {
-                let fouls = fight.attacks.iter().filter(|attack| is_size_assumed_foul(attack, clicker, model));
+            Kind::Fouls(Clicker::Recorded, rule) => Figure::Count(tally.recorded[rule].fouls),
+            Kind::Fouls(Clicker::Tracker(index), rule) => Figure::Count(tally.trackers[index].fouls[rule].likely),
+            Kind::SizeAssumedFouls(clicker, rule) => {
+                let fouls = fight.attacks.iter().filter(|attack| is_size_assumed_foul(attack, clicker, rule));
                 Figure::Count(fouls.count() as u64)
             }
-            Kind::MaxDeviation(Clicker::Recorded, model) => Figure::blocks(tally.recorded[model].max_deviation),
-            Kind::MaxDeviation(Clicker::Tracker(index), model) => {
-                Figure::blocks(tally.trackers[index].max_deviation[model])
+            Kind::MaxDeviation(Clicker::Recorded, rule) => Figure::blocks(tally.recorded[rule].max_deviation),
+            Kind::MaxDeviation(Clicker::Tracker(index), rule) => {
+                Figure::blocks(tally.trackers[index].max_deviation[rule])
             }
         }
     }
@@ -110,14 +113,14 @@ impl Kind {
         worst(&fight.attacks, |attack| match self {
             Kind::Judged | Kind::Replayed => (attack.status != Status::Judged).then_some(1.0),
             Kind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
-            Kind::SizeAssumedFouls(clicker, model) => is_size_assumed_foul(attack, clicker, model).then_some(1.0),
-            Kind::Fouls(clicker, model) | Kind::MaxDeviation(clicker, model) => clicker.deviation(attack, model),
+            Kind::SizeAssumedFouls(clicker, rule) => is_size_assumed_foul(attack, clicker, rule).then_some(1.0),
+            Kind::Fouls(clicker, rule) | Kind::MaxDeviation(clicker, rule) => clicker.deviation(attack, rule),
         })
     }
 }
 
-fn is_size_assumed_foul(attack: &AttackRecord, clicker: Clicker, model: Model) -> bool {
-    attack.status == Status::SizeAssumed && clicker.finding(attack, model) == Finding::Foul
+fn is_size_assumed_foul(attack: &AttackRecord, clicker: Clicker, rule: Rule) -> bool {
+    attack.status == Status::SizeAssumed && clicker.finding(attack, rule) == Finding::Foul
 }
 
 pub struct Measurement<'a> {

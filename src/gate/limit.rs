@@ -2,12 +2,14 @@
 
 use super::clicker::{Clicker, Finding, worst};
 use super::{Check, Failure, failure, pointer};
-use crate::audit::{Model, Settings};
+use crate::check::Rule;
 use crate::model::DamageKind;
-use crate::pipeline::{FightReport, SessionReport};
-use crate::tracker::Builtin;
+use crate::runner::{FightReport, SessionReport};
+use crate::settings::Settings;
+use crate::timeline::Builtin;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use strum::VariantArray;
 
 /// The fights that draw the most fouls are named when the limit is passed.
 const WORST_NAMED: usize = 5;
@@ -27,9 +29,9 @@ struct Account {
     counts: Vec<Count>,
 }
 
-/// One clicker under one model.
+/// One clicker under one rule.
 struct Count {
-    model: Model,
+    rule: Rule,
     fouls: u64,
     unknown: u64,
     worst: Vec<(u64, Failure)>,
@@ -37,11 +39,11 @@ struct Count {
 
 impl Limit {
     pub fn new(most: u64, settings: &Settings, trackers: &[String]) -> Limit {
-        let count = |&model: &Model| Count { model, fouls: 0, unknown: 0, worst: Vec::new() };
+        let count = |&rule: &Rule| Count { rule, fouls: 0, unknown: 0, worst: Vec::new() };
         let account =
-            |name, clicker| Account { name, clicker, counts: settings.shown_models().iter().map(count).collect() };
+            |name, clicker| Account { name, clicker, counts: settings.shown_rules().iter().map(count).collect() };
         let mut accounts = vec![account("recorded fouls".to_owned(), Clicker::Recorded)];
-        for (index, name) in trackers.iter().enumerate().skip(Builtin::ALL.len()) {
+        for (index, name) in trackers.iter().enumerate().skip(Builtin::VARIANTS.len()) {
             accounts.push(account(format!("fouls of tracker {name}"), Clicker::Tracker(index)));
         }
         Limit { most, accounts, losses: BTreeMap::new(), sessions_with_fights: BTreeSet::new() }
@@ -77,14 +79,14 @@ impl Limit {
 
 impl Count {
     fn add(&mut self, clicker: Clicker, title: &str, fight: &FightReport) {
-        let model = self.model;
+        let rule = self.rule;
         let found =
-            |finding| fight.attacks.iter().filter(|attack| clicker.finding(attack, model) == finding).count() as u64;
+            |finding| fight.attacks.iter().filter(|attack| clicker.finding(attack, rule) == finding).count() as u64;
         let fouls = found(Finding::Foul);
         self.fouls += fouls;
         self.unknown += found(Finding::Unknown);
         if fouls > 0 {
-            let pointer = pointer(fight, worst(&fight.attacks, |attack| clicker.deviation(attack, model)));
+            let pointer = pointer(fight, worst(&fight.attacks, |attack| clicker.deviation(attack, rule)));
             self.worst.push((fouls, Failure { message: format!("{fouls} of them in {title}"), pointer }));
             self.worst.sort_by_key(|(fouls, _)| Reverse(*fouls));
             self.worst.truncate(WORST_NAMED);
@@ -106,7 +108,7 @@ impl Count {
             0 => String::new(),
             hidden => format!(", plus {hidden} that unjudged attacks and lost data may hide"),
         };
-        let total = failure(format!("{} under {}{hidden}, and the limit is {most}", self.fouls, self.model.title()));
+        let total = failure(format!("{} under {}{hidden}, and the limit is {most}", self.fouls, self.rule.title));
         [total].into_iter().chain(self.worst.into_iter().map(|(_, failure)| failure)).collect()
     }
 }

@@ -10,8 +10,8 @@ pub use baseline::{Baseline, BaselineError};
 pub use coverage::Coverage;
 pub use figures::Figure;
 
-use crate::audit::Settings;
-use crate::pipeline::{FightReport, SessionReport};
+use crate::runner::{FightReport, SessionReport};
+use crate::settings::Settings;
 use figures::{Kind, Measurement, kinds};
 use limit::Limit;
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! One fight's events.
 
 use crate::bedrock::packets::Aim;
-use crate::model::{Moment, RuntimeId, Timestamp, named_enum};
+use crate::model::{Moment, RuntimeId, Timestamp};
 use crate::transport::Ack;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ pub struct Move {
 }
 
 /// Width and height in blocks, scale included.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Size {
     pub width: f64,
     pub height: f64,
@@ -111,16 +111,30 @@ pub struct Attack {
     pub hits: u32,
 }
 
-named_enum! {
-    /// What the sniffer missed.
-    GapKind {
-        ServerData = "server-data",
-        ClientData = "client-data",
-        /// Matters only when confirming by the transport's acknowledgements.
-        Ack = "ack",
-        /// Matters only when confirming by echo.
-        Probe = "probe",
-    }
+/// What the sniffer missed.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum GapKind {
+    ServerData,
+    ClientData,
+    /// Matters only when confirming by the transport's acknowledgements.
+    Ack,
+    /// Matters only when confirming by echo.
+    Probe,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

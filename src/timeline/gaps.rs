@@ -4,10 +4,11 @@ use super::{Gap, GapKind};
 use crate::model::{Moment, Timestamp};
 use crate::transport::Stretch;
 use std::collections::VecDeque;
+use strum::VariantArray;
 
 /// For each kind, stretches that are in order and do not touch.
 #[derive(Debug, Default)]
-pub struct Gaps([VecDeque<Stretch>; GapKind::ALL.len()]);
+pub struct Gaps([VecDeque<Stretch>; GapKind::VARIANTS.len()]);
 
 /// How many lie wholly before `time`, not counting the last of those: a target that has not moved since is still in doubt.
 fn obsolete(stretches: &VecDeque<Stretch>, time: Timestamp) -> usize {
@@ -37,7 +38,7 @@ impl Gaps {
                 stretches.range(obsolete(stretches, start)..).take_while(|stretch| stretch.since <= end.time);
             relevant.map(move |&Stretch { since, until }| Gap { kind, since, until })
         };
-        let mut gaps: Vec<Gap> = GapKind::ALL.iter().flat_map(of_kind).collect();
+        let mut gaps: Vec<Gap> = GapKind::VARIANTS.iter().flat_map(of_kind).collect();
         gaps.sort_by_key(|gap| gap.since);
         gaps
     }

@@ -1,6 +1,6 @@
 //! What is known of a whole session, which each of its fights needs.
 
-use crate::model::{Carrier, Span, named_enum};
+use crate::model::{Carrier, Span};
 
 /// What holds for a whole session.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,14 +18,28 @@ pub struct SessionFacts {
     pub server_leg: Span,
 }
 
-named_enum! {
-    /// On whose box surface a session's clicks lie.
-    ClientFit {
-        Snap = "snap",
-        Lerp = "lerp",
-        Neither = "neither",
-        Unknown = "unknown",
-    }
+/// On whose box surface a session's clicks lie.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum ClientFit {
+    Snap,
+    Lerp,
+    Neither,
+    Unknown,
 }
 
 /// What a session's clicks say about its client. A fight file carries it, since one fight may say too little.
@@ -47,10 +61,24 @@ pub struct Surface {
     pub padding: f64,
 }
 
-named_enum! {
-    /// The client trackers that every audit replays.
-    Builtin {
-        Snap = "snap",
-        Lerp = "lerp",
-    }
+/// The client trackers that every audit replays.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Builtin {
+    Snap,
+    Lerp,
 }

@@ -13,7 +13,7 @@ fn every_audited_packet_from_the_dedicated_server_decodes_to_sensible_values() {
         let bytes = hex::decode(cells[5]).unwrap();
         let mut body = Reader::new(&bytes);
         let Some(kind) = Kind::of(Header::read(&mut body).unwrap().id) else { continue };
-        assert_eq!(kind.name(), cells[4]);
+        assert_eq!(kind.into_str(), cells[4]);
         if matches!(kind, Kind::InventoryTransaction | Kind::PlayerAuthInput) {
             client.extend(read_client(kind, &mut body, layout).unwrap());
         } else {

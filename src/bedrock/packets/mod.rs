@@ -17,7 +17,7 @@ pub use terrain::Terrain;
 
 use super::version::Layout;
 use crate::model::limits::Limit;
-use crate::model::{Malformed, Reader, RuntimeId, UniqueId, named_enum};
+use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use fields::Fields;
 
 /// The ids of the packets that set a connection up.
@@ -28,27 +28,30 @@ pub mod id {
     pub const REQUEST_NETWORK_SETTINGS: u16 = 193;
 }
 
-named_enum! {
-    /// The audited packets.
-    Kind {
-        AddPlayer = "AddPlayer",
-        AddActor = "AddActor",
-        RemoveActor = "RemoveActor",
-        MoveActorAbsolute = "MoveActorAbsolute",
-        MovePlayer = "MovePlayer",
-        ActorEvent = "ActorEvent",
-        InventoryTransaction = "InventoryTransaction",
-        SetActorData = "SetActorData",
-        SetActorLink = "SetActorLink",
-        LevelChunk = "LevelChunk",
-        ChangeDimension = "ChangeDimension",
-        MoveActorDelta = "MoveActorDelta",
-        NetworkStackLatency = "NetworkStackLatency",
-        ChunkPublisherUpdate = "NetworkChunkPublisherUpdate",
-        PlayerAuthInput = "PlayerAuthInput",
-        SubChunk = "SubChunk",
-        SetPassengerOfBlock = "SetPassengerOfBlock",
-    }
+/// The audited packets.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr, strum::VariantArray,
+)]
+#[strum(const_into_str)]
+pub enum Kind {
+    AddPlayer,
+    AddActor,
+    RemoveActor,
+    MoveActorAbsolute,
+    MovePlayer,
+    ActorEvent,
+    InventoryTransaction,
+    SetActorData,
+    SetActorLink,
+    LevelChunk,
+    ChangeDimension,
+    MoveActorDelta,
+    NetworkStackLatency,
+    #[strum(serialize = "NetworkChunkPublisherUpdate")]
+    ChunkPublisherUpdate,
+    PlayerAuthInput,
+    SubChunk,
+    SetPassengerOfBlock,
 }
 
 impl Kind {

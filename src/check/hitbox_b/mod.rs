@@ -1,0 +1,81 @@
+//! hitbox.b: a click must lie in the target's padded box at one of its last two confirmed positions.
+//!
+//! Those words have two readings, and each is a rule.
+
+mod cause;
+mod measure;
+
+pub use measure::{is_foul, measure};
+
+use super::{Cause, Check, Deviation, Evidence, PerRule, Rule, Ruling};
+use crate::replay::server::Confirmed;
+use crate::replay::{Click, Status};
+use crate::settings::{Model, Settings};
+use crate::timeline::Fight;
+use glam::DVec3;
+use strum::VariantArray;
+
+const ACKED: Rule =
+    Rule::new::<0>("acked", "acked positions", "the last two confirmed moves, as they stood in the packets");
+const INTERP: Rule =
+    Rule::new::<1>("interp", "interpolated positions", "the last two ticks of the server’s own interpolation");
+
+pub fn rule_of(model: Model) -> &'static Rule {
+    match model {
+        Model::Acked => &ACKED,
+        Model::Interp => &INTERP,
+    }
+}
+
+fn model_of(rule: Rule) -> Option<Model> {
+    Model::VARIANTS.iter().copied().find(|&model| *rule_of(model) == rule)
+}
+
+pub struct HitboxB;
+
+impl Check for HitboxB {
+    fn name(&self) -> &'static str {
+        "hitbox.b"
+    }
+
+    fn rules(&self) -> &'static [Rule] {
+        &[ACKED, INTERP]
+    }
+
+    fn shown_rules(&self, settings: &Settings) -> &'static [Rule] {
+        settings.model.map_or(self.rules(), |model| std::slice::from_ref(rule_of(model)))
+    }
+
+    fn judge(
+        &self,
+        _: &Fight,
+        server: &[Result<Confirmed, Status>],
+        clicks: &[Click],
+        settings: &Settings,
+    ) -> Vec<PerRule<Ruling>> {
+        let judge = |(server, click): (&Result<Confirmed, Status>, &Click)| {
+            let mut rulings = PerRule::default();
+            let Ok(server) = server else { return rulings };
+            for &model in Model::VARIANTS {
+                let (positions, size) = (server.view.positions(model), server.size);
+                let recorded = click.is_recorded().then(|| measure(click.point, positions, size, settings));
+                let is_foul = recorded.is_some_and(|deviation| is_foul(deviation, settings));
+                rulings[*rule_of(model)] = Ruling { positions, size, recorded, is_foul };
+            }
+            rulings
+        };
+        server.iter().zip(clicks).map(judge).collect()
+    }
+
+    fn remeasure(&self, _: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> Deviation {
+        measure(click, ruling.positions, ruling.size, settings)
+    }
+
+    fn threshold(&self, _: Rule, settings: &Settings) -> f64 {
+        settings.threshold
+    }
+
+    fn cause(&self, rule: Rule, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {
+        model_of(rule).map_or(Cause::Uncertain, |model| cause::cause(model, ruling, evidence, settings))
+    }
+}

@@ -1,0 +1,113 @@
+//! The columns of an attack's row, defined once for CSV, Parquet and JSON. `docs/columns.md` describes them.
+
+use super::Context;
+use crate::audit::{AttackRecord, Measured};
+use crate::model::Timestamp;
+use crate::runner::FightReport;
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub fight: &'a FightReport,
+    pub attack: &'a AttackRecord,
+}
+
+type Getter<T> = Box<dyn Fn(Row<'_>) -> Option<T>>;
+type TextGetter = Box<dyn for<'a> Fn(Row<'a>) -> Option<&'a str>>;
+
+pub enum Values {
+    Text(TextGetter),
+    Count(Getter<i64>),
+    /// Runtime ids use all 64 bits.
+    Id(Getter<u64>),
+    Real(Getter<f64>),
+    Time(Getter<Timestamp>),
+    Flag(Getter<bool>),
+}
+
+pub struct Column {
+    pub name: String,
+    pub values: Values,
+}
+
+/// Whether a tracker of this name would give a column that exists already.
+pub fn is_reserved_name(name: &str) -> bool {
+    ["snap", "lerp", "click", "recorded"].contains(&name.to_lowercase().as_str())
+}
+
+/// To a millionth, which is finer than the wire's f32 and spares readers the noise of binary fractions.
+#[inline]
+pub fn rounded(value: f64) -> f64 {
+    if value.abs() < 1e12 { (value * 1e6 + 0.5f64.copysign(value)) as i64 as f64 / 1e6 } else { value }
+}
+
+#[derive(Default)]
+struct Columns(Vec<Column>);
+
+impl Columns {
+    fn push(&mut self, name: impl Into<String>, values: Values) {
+        self.0.push(Column { name: name.into(), values });
+    }
+
+    fn text(&mut self, name: impl Into<String>, get: impl for<'a> Fn(Row<'a>) -> Option<&'a str> + 'static) {
+        self.push(name, Values::Text(Box::new(move |row| get(row).filter(|text| !text.is_empty()))));
+    }
+
+    fn count<T: TryInto<i64>>(&mut self, name: impl Into<String>, get: impl Fn(Row<'_>) -> Option<T> + 'static) {
+        self.push(name, Values::Count(Box::new(move |row| get(row)?.try_into().ok())));
+    }
+
+    fn real(&mut self, name: impl Into<String>, get: impl Fn(Row<'_>) -> Option<f64> + 'static) {
+        self.push(name, Values::Real(Box::new(move |row| get(row).map(rounded))));
+    }
+
+    fn measured(&mut self, name: impl Into<String>, get: impl Fn(&Measured) -> Option<f64> + 'static) {
+        self.real(name, move |row| get(row.attack.measured.as_ref()?));
+    }
+}
+
+pub fn columns(context: &Context) -> Vec<Column> {
+    let axes = || ["x", "y", "z"].into_iter().enumerate();
+    let mut all = Columns::default();
+    all.text("capture", |row| Some(&row.fight.files.locate(row.attack.at.frame()).0.path));
+    all.count("session", |row| Some(row.fight.session.facts.number));
+    all.count("fight", |row| Some(row.fight.number));
+    all.count("frame", |row| Some(row.fight.files.locate(row.attack.at.frame()).1));
+    all.push("time", Values::Time(Box::new(|row| Some(row.attack.at.time))));
+    all.text("attacker", |row| Some(&row.fight.attacker));
+    all.count("attack", |row| Some(row.attack.number));
+    all.text("target", |row| Some(&row.fight.target));
+    all.push("target_id", Values::Id(Box::new(|row| Some(row.fight.target_id.0))));
+    all.count("protocol", |row| Some(row.fight.session.facts.protocol));
+    all.text("ack_source", |row| Some(row.fight.session.source.into_str()));
+    for (axis, name) in axes() {
+        all.real(format!("click_{name}"), move |row| Some(row.attack.click?[axis]));
+    }
+    all.measured("ack_ms", |measured| Some(measured.since_confirmation.as_millis()));
+    all.measured("rtt_ms", |measured| Some(measured.round_trip.as_millis()));
+    all.count("cps", |row| Some(row.attack.cps));
+    for &model in context.settings.rules() {
+        all.measured(format!("{model}_dev"), move |measured| Some(measured.rulings[model].recorded?.total));
+        all.measured(format!("{model}_dev_h"), move |measured| Some(measured.rulings[model].recorded?.horizontal));
+        all.measured(format!("{model}_dev_ticks"), move |measured| {
+            measured.in_ticks(measured.rulings[model].recorded?)
+        });
+        all.count(format!("{model}_foul"), move |row| Some(row.attack.measured.as_ref()?.fouls[model]?.number));
+        all.text(format!("{model}_cause"), move |row| {
+            Some(row.attack.measured.as_ref()?.fouls[model]?.cause.into_str())
+        });
+        for (index, tracker) in context.trackers.iter().enumerate() {
+            all.measured(format!("{model}_{tracker}_dev"), move |measured| {
+                Some(measured.replays[index].shot.deviations()?[model])
+            });
+        }
+    }
+    for (index, tracker) in context.trackers.iter().enumerate() {
+        for (axis, name) in axes() {
+            all.measured(format!("{tracker}_{name}"), move |measured| Some(measured.replays[index].feet[axis]));
+        }
+    }
+    all.push("estimated", Values::Flag(Box::new(|row| Some(row.attack.measured.as_ref()?.estimated))));
+    all.text("client_fit", |row| Some(row.fight.session.calibration.fit.into_str()));
+    all.text("status", |row| Some(row.attack.status.into_str()));
+    all.0
+}

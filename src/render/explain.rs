@@ -1,0 +1,231 @@
+//! One attack, step by step.
+
+use super::Context;
+use super::fight_page::game_version;
+use super::page::{Grid, Page};
+use crate::audit::{AttackRecord, Foul, Measured, Shot};
+use crate::check::Rule;
+use crate::model::Moment;
+use crate::replay::client::Arrival;
+use crate::replay::{ClickKind, Hitbox, Status};
+use crate::runner::FightReport;
+use crate::settings::BoxRule;
+use crate::timeline::{Change, Event, Fight};
+use glam::DVec3;
+use std::io::{self, Write};
+
+const SETTLED_EVENTS: usize = 5;
+const MOST_EVENTS: usize = 40;
+
+fn point(point: DVec3) -> String {
+    format!("({:.4}, {:.4}, {:.4})", point.x, point.y, point.z)
+}
+
+struct Explanation<'a, W> {
+    page: &'a mut Page<W>,
+    fight: &'a FightReport,
+    attack: &'a AttackRecord,
+    context: &'a Context,
+}
+
+pub fn explain(
+    page: &mut Page<impl Write>,
+    fight: &FightReport,
+    attack: &AttackRecord,
+    context: &Context,
+) -> io::Result<()> {
+    let mut explanation = Explanation { page, fight, attack, context };
+    explanation.introduction()?;
+    if let Some((timeline, arrivals)) = &fight.trace {
+        explanation.events(timeline, arrivals)?;
+    }
+    if let Some(measured) = &attack.measured {
+        explanation.trackers(measured)?;
+        context.settings.shown_rules().iter().try_for_each(|&model| explanation.check(measured, model))?;
+    }
+    page.lines([format!("Settings: `{}`", context.settings.describe())])
+}
+
+impl<W: Write> Explanation<'_, W> {
+    fn introduction(&mut self) -> io::Result<()> {
+        let (fight, attack, style) = (self.fight, self.attack, self.page.style);
+        let ((attacker, target), (file, frame), session) =
+            (fight.names(), fight.files.locate(attack.at.frame()), &fight.session);
+        self.page.heading(&format!(
+            "Attack {}   {} -> {}   client fits: {}",
+            attack.number,
+            style.quote(attacker),
+            style.quote(&target),
+            session.calibration.fit
+        ))?;
+        let prefix = if attack.status.is_unverifiable() { "Unverifiable, " } else { "" };
+        let status = (attack.status != Status::Judged)
+            .then(|| format!("{prefix}{}: {}.", attack.status, attack.status.meaning()));
+        let place = [
+            format!(
+                "{}, frame {frame}, session {}, fight {}",
+                style.quote(&file.path),
+                session.facts.number,
+                fight.number
+            ),
+            format!(
+                "{}   {}, confirmed by {}   CPS {}",
+                attack.at.time,
+                game_version(session.facts.protocol),
+                session.source.label(),
+                attack.cps
+            ),
+        ];
+        self.page.lines(place.into_iter().chain(status))
+    }
+
+    /// The frame, and the time from the attack.
+    fn moment(&self, at: Moment) -> String {
+        let (file, frame) = self.fight.files.locate(at.frame());
+        let elsewhere = file != self.fight.files.locate(self.attack.at.frame()).0;
+        let file = if elsewhere { format!("{} ", self.page.style.quote(&file.relative)) } else { String::new() };
+        format!("{file}#{frame} {:+7.1} ms", (at.time - self.attack.at.time).as_millis())
+    }
+
+    fn events(&mut self, timeline: &Fight, arrivals: &[Arrival]) -> io::Result<()> {
+        let (now, source) = (self.attack.at, self.fight.session.source);
+        let sent = timeline.events.partition_point(|event| event.sent < now);
+        let confirmed = timeline.events[..sent]
+            .iter()
+            .take_while(|event| source.confirmation(event).is_some_and(|at| at < now))
+            .count();
+        let mut grid =
+            Grid::new().left(["Event", "Feet"]).right(["sent", "received by", "confirmed"]).left(["At the attack"]);
+        for index in confirmed.saturating_sub(SETTLED_EVENTS).max(sent.saturating_sub(MOST_EVENTS))..sent {
+            let (event, arrival) = (&timeline.events[index], arrivals.get(index));
+            let state = match (arrival.is_some_and(|arrival| arrival.by <= now), index < confirmed) {
+                (true, true) => "held, confirmed",
+                (true, false) => "held, not confirmed",
+                (false, true) => "confirmed, not held",
+                (false, false) => "on its way",
+            };
+            let received =
+                arrival.map(|arrival| format!("{}{}", if arrival.exact { "" } else { "~" }, self.moment(arrival.by)));
+            let moments =
+                [Some(self.moment(event.sent)), received, source.confirmation(event).map(|at| self.moment(at))];
+            grid.row(
+                describe(event)
+                    .into_iter()
+                    .chain(moments.map(|moment| moment.unwrap_or_else(|| "-".into())))
+                    .chain([state.to_owned()]),
+            );
+        }
+        if grid.row_count() == 0 {
+            return self.page.lines(["The capture holds nothing about the target from before the attack."]);
+        }
+        self.page.heading("The target's last moves")?;
+        self.page.grid(&grid)?;
+        self.page.footnote("# is the frame number, and times count from the attack.")?;
+        self.page.footnote(
+            "\"received by\" is the client's first input or attack with the move in hand; ~ marks an estimate.",
+        )
+    }
+
+    fn trackers(&mut self, measured: &Measured) -> io::Result<()> {
+        let attack = self.attack;
+        let click = match attack.click_kind {
+            ClickKind::World | ClickKind::Invalid => "",
+            ClickKind::Eye => ", the eye itself",
+            ClickKind::Relative => ", relative to the target's feet but judged as sent",
+            ClickKind::Zero => ", which means none",
+        };
+        let through = if attack.click_kind == ClickKind::World {
+            "from the eye through the click"
+        } else {
+            "from the latest input's aim"
+        };
+        self.page.heading("The client's side")?;
+        self.page.lines([
+            format!("eye     {}", point(attack.eye)),
+            format!("click   {}{click}", point(attack.click.unwrap_or_default())),
+            measured.ray.map_or("ray     unknown".to_owned(), |ray| format!("ray     {}, {through}", point(ray))),
+        ])?;
+        let models = self.context.settings.shown_rules();
+        let mut grid = Grid::new()
+            .left(["Tracker", "Target's feet", "The ray meets its box at"])
+            .right(models.iter().map(|model| format!("{model} deviation")));
+        for (name, replay) in self.context.trackers.iter().zip(&measured.replays) {
+            let met = match replay.shot {
+                Shot::Hit { click, .. } => point(click),
+                Shot::Miss => format!("nowhere within {} blocks: a miss", self.context.settings.reach),
+                Shot::NoRay => "-".to_owned(),
+            };
+            let deviations = models
+                .iter()
+                .map(|&model| replay.shot.deviations().map_or("-".to_owned(), |all| format!("{:.4}", all[model])));
+            grid.row([name.clone(), point(replay.feet), met].into_iter().chain(deviations));
+        }
+        self.page.grid(&grid)
+    }
+
+    fn check(&mut self, measured: &Measured, model: Rule) -> io::Result<()> {
+        let (settings, result, size) = (&self.context.settings, &measured.rulings[model], measured.rulings[model].size);
+        let click = self.attack.click.filter(|_| result.recorded.is_some());
+        self.page.heading(&format!("The server's side, under {}", model.title))?;
+        let mut grid = Grid::new().left(["Box", "Target's feet", "From", "To", "Click outside it by"]);
+        for (name, feet) in ["older", "newer"].into_iter().zip([result.positions.older, result.positions.newer]) {
+            let hitbox = Hitbox::new(feet, size, settings.padding);
+            let outside = click.map_or("-".to_owned(), |click| point(hitbox.offset(click)));
+            grid.row([name.to_owned(), point(feet), point(hitbox.min), point(hitbox.max), outside]);
+        }
+        self.page.grid(&grid)?;
+        self.page.footnote(&format!(
+            "Each is {:.3} x {:.3} blocks, grown by {} on every side. ack {:.1} ms, round trip {:.1} ms.",
+            size.width,
+            size.height,
+            settings.padding,
+            measured.since_confirmation.as_millis(),
+            measured.round_trip.as_millis(),
+        ))?;
+        let Some(deviation) = result.recorded else { return Ok(()) };
+        let from = if settings.boxes == BoxRule::Swept {
+            "the distance to the box swept between them"
+        } else {
+            "the shorter of those distances"
+        };
+        let ticks = measured
+            .in_ticks(deviation)
+            .map(|ticks| format!(", or {ticks:.1} ticks at {:.3} blocks a tick", measured.speed));
+        self.page.footnote(&format!(
+            "Deviation = {from} = {:.4} (H {:.4}){}.",
+            deviation.total,
+            deviation.horizontal,
+            ticks.unwrap_or_default()
+        ))?;
+        self.page.footnote(&match measured.fouls[model] {
+            Some(Foul { number, cause }) => {
+                format!("{:.4} > {}: foul {number}, {cause}: {}.", deviation.total, settings.threshold, cause.meaning())
+            }
+            None => format!("{:.4} <= {}: a pass.", deviation.total, settings.threshold),
+        })
+    }
+}
+
+fn describe(event: &Event) -> [String; 2] {
+    match event.change {
+        Change::Spawn { feet } => ["spawn".into(), point(feet)],
+        Change::Move(step) => {
+            let ticks = if step.ticks > 0 { format!(", {} ticks", step.ticks) } else { String::new() };
+            [
+                format!(
+                    "{}{ticks}{}",
+                    if step.teleport { "teleport" } else { "move" },
+                    if step.forced { ", forced" } else { "" }
+                ),
+                point(step.feet),
+            ]
+        }
+        Change::Shape(shape) => {
+            let size = shape
+                .size
+                .map_or("size unknown".to_owned(), |size| format!("size {:.2} x {:.2}", size.width, size.height));
+            [format!("{size}{}", if shape.mounted { ", mounted" } else { "" }), String::new()]
+        }
+        Change::Remove => ["removal".into(), String::new()],
+    }
+}

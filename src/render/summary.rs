@@ -1,0 +1,93 @@
+//! What is left of a run once its fights have streamed past.
+
+use super::answer::ENOUGH_JUDGED;
+use crate::audit::{SessionAudit, Tally};
+use crate::check::{ByRule, Cause, Rule, by_rule};
+use crate::foul_table::Verdict;
+use crate::runner::FightReport;
+use crate::timeline::ClientFit;
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const MOST_LISTED: usize = 10;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SessionLine {
+    pub session: u32,
+    pub attacker: String,
+    pub client_fit: ClientFit,
+    pub attacks: u64,
+    pub judged: u64,
+    pub fouls: ByRule<u64>,
+    pub unexplained: ByRule<u64>,
+}
+
+#[derive(Debug)]
+pub struct Summary {
+    /// Those with a fight.
+    pub sessions: u64,
+    pub fights: u64,
+    pub tally: Tally,
+    pub client_fits: BTreeMap<ClientFit, u64>,
+    /// The sessions with most unexplained fouls, and then with most fouls.
+    pub notable: Vec<SessionLine>,
+    pub thinly_judged_sessions: u64,
+    /// Whether a file or a session could not be read to its end.
+    pub has_unread_input: bool,
+    pub warnings: Vec<String>,
+    pub reports: Option<Verdict>,
+    rules: &'static [Rule],
+    current: Option<(Arc<SessionAudit>, Tally)>,
+}
+
+impl Summary {
+    pub fn new(rules: &'static [Rule], trackers: usize) -> Summary {
+        Summary {
+            sessions: 0,
+            fights: 0,
+            rules,
+            tally: Tally::new(rules, trackers),
+            client_fits: BTreeMap::new(),
+            notable: Vec::new(),
+            thinly_judged_sessions: 0,
+            has_unread_input: false,
+            warnings: Vec::new(),
+            reports: None,
+            current: None,
+        }
+    }
+
+    pub fn add(&mut self, fight: &FightReport) {
+        if self.current.as_ref().is_some_and(|(session, _)| !Arc::ptr_eq(session, &fight.session)) {
+            self.end_session();
+        }
+        self.current
+            .get_or_insert_with(|| (Arc::clone(&fight.session), Tally::new(self.rules, 0)))
+            .1
+            .merge(&fight.tally);
+        self.fights += 1;
+        self.tally.merge(&fight.tally);
+    }
+
+    /// Must follow the last fight.
+    pub fn end_session(&mut self) {
+        let Some((session, tally)) = self.current.take() else { return };
+        self.sessions += 1;
+        self.thinly_judged_sessions += u64::from(tally.judged * 100 < tally.attacks * ENOUGH_JUDGED);
+        *self.client_fits.entry(session.calibration.fit).or_default() += 1;
+        self.notable.push(SessionLine {
+            session: session.facts.number,
+            attacker: session.facts.attacker.clone(),
+            client_fit: session.calibration.fit,
+            attacks: tally.attacks,
+            judged: tally.judged,
+            fouls: by_rule(self.rules, |model| tally.recorded[model].fouls),
+            unexplained: by_rule(self.rules, |model| tally.recorded[model].count(Cause::Unexplained)),
+        });
+        let sum = |counts: &ByRule<u64>| counts.values().sum::<u64>();
+        self.notable.sort_by_key(|line| Reverse((sum(&line.unexplained), sum(&line.fouls))));
+        self.notable.truncate(MOST_LISTED);
+    }
+}

@@ -1,0 +1,89 @@
+//! The report for reading: the first fights in full, and the summary.
+
+use super::fight_page::fight_page;
+use super::page::{Page, Style, counted};
+use super::summary_page::summary_page;
+use super::{Context, Sink, Summary};
+use crate::runner::FightReport;
+use std::io::{self, BufWriter, Seek, Write};
+use std::sync::Arc;
+use tempfile::SpooledTempFile;
+
+const MOST_FIGHTS: u64 = 12;
+
+/// For a terminal, where the end is what stays in view: the summary comes last.
+pub struct Tables<W: Write> {
+    page: Page<BufWriter<W>>,
+    context: Context,
+    fights: u64,
+}
+
+impl<W: Write> Tables<W> {
+    pub fn new(out: W, style: Style, context: &Context) -> Tables<W> {
+        Tables { page: Page::new(BufWriter::with_capacity(1 << 16, out), style), context: context.clone(), fights: 0 }
+    }
+
+    fn end_fights(&mut self) -> io::Result<()> {
+        if self.context.all_rows || self.fights <= MOST_FIGHTS {
+            return Ok(());
+        }
+        let more = counted(self.fights - MOST_FIGHTS, "more fight");
+        self.page.lines([format!(
+            "... and {more}; `--all` shows them, and `--attacker`, `--target` or `--fight` picks some"
+        )])
+    }
+}
+
+impl<W: Write> Sink for Tables<W> {
+    fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
+        self.fights += 1;
+        if self.context.all_rows || self.fights <= MOST_FIGHTS {
+            fight_page(&mut self.page, fight, &self.context)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        self.end_fights()?;
+        summary_page(&mut self.page, summary, &self.context)?;
+        self.page.out.flush()
+    }
+}
+
+/// For a pull request, where the start is what gets read: the fights wait aside until the summary is written.
+pub struct Markdown<W: Write> {
+    page: Page<BufWriter<W>>,
+    fights: Tables<SpooledTempFile>,
+}
+
+impl<W: Write> Markdown<W> {
+    pub fn new(out: W, context: &Context) -> Markdown<W> {
+        let aside = tempfile::spooled_tempfile(1 << 20);
+        Markdown {
+            page: Page::new(BufWriter::new(out), Style::Markdown),
+            fights: Tables::new(aside, Style::Markdown, context),
+        }
+    }
+}
+
+impl<W: Write> Sink for Markdown<W> {
+    fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
+        self.fights.fight(fight)
+    }
+
+    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        summary_page(&mut self.page, summary, &self.fights.context)?;
+        self.page
+            .lines(summary.warnings.iter().map(|warning| format!("Warning: {}", Style::Markdown.quote(warning))))?;
+        self.fights.end_fights()?;
+        self.fights.page.out.flush()?;
+        let aside = self.fights.page.out.get_mut();
+        if aside.stream_position()? > 0 {
+            aside.rewind()?;
+            writeln!(self.page.out)?;
+            io::copy(aside, &mut self.page.out)?;
+        }
+        self.page.out.flush()
+    }
+}

@@ -1,0 +1,266 @@
+//! Everything about the check that is assumed, and its threshold. A profile is this in TOML.
+
+use crate::model::toml_problem;
+use serde::{Deserialize, Serialize};
+
+/// The two readings of "the last two ACK-confirmed positions".
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Model {
+    /// As they stood in the packets.
+    Acked,
+    /// The previous and current position of a lerp tracker that is fed confirmed moves.
+    Interp,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum AckChoice {
+    Auto,
+    /// The transport's own acknowledgements, which are SCTP's on NetherNet.
+    #[serde(alias = "sctp")]
+    #[serde(rename = "raknet")]
+    #[strum(serialize = "raknet")]
+    Transport,
+    Echo,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum BoxRule {
+    /// The nearer of the two boxes.
+    Nearest,
+    /// The box swept from one position to the other.
+    Swept,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum DistanceRule {
+    #[serde(rename = "3d")]
+    #[strum(serialize = "3d")]
+    Spatial,
+    Horizontal,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum HorizontalRule {
+    /// The length of the offset's horizontal part.
+    Length,
+    /// The larger of its x and z.
+    Axis,
+}
+
+/// What the `ack` column of a foul table shows.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum AckReading {
+    SinceConfirmation,
+    RoundTrip,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum CpsRule {
+    /// Attacks and missed swings.
+    Swings,
+    Attacks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Narrows the view and the gate. Both models are always computed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Model>,
+    pub threshold: f64,
+    /// What the server grows the target's box by.
+    pub padding: f64,
+    pub boxes: BoxRule,
+    pub distance: DistanceRule,
+    pub deviation_h: HorizontalRule,
+    pub ack: AckReading,
+    pub cps: CpsRule,
+    pub ack_source: AckChoice,
+    /// What an honest client grows it by, which does not change with the server.
+    pub client_padding: f64,
+    pub reach: f64,
+    pub place_when_unloaded: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            model: None,
+            threshold: 0.0085,
+            padding: 0.1,
+            boxes: BoxRule::Nearest,
+            distance: DistanceRule::Spatial,
+            deviation_h: HorizontalRule::Length,
+            ack: AckReading::SinceConfirmation,
+            cps: CpsRule::Swings,
+            ack_source: AckChoice::Auto,
+            client_padding: 0.1,
+            reach: 3.01,
+            place_when_unloaded: false,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProfileError {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("`{key}` must be from 0 to {MOST_BLOCKS} blocks, not {value}")]
+    Range { key: &'static str, value: f64 },
+}
+
+const MOST_BLOCKS: f64 = 64.0;
+
+impl Settings {
+    pub fn from_profile(text: &str) -> Result<Settings, ProfileError> {
+        let settings: Settings =
+            toml::from_str(text).map_err(|error| ProfileError::Syntax(toml_problem(text, &error)))?;
+        let Settings { threshold, padding, client_padding, reach, .. } = settings;
+        for (key, value) in
+            [("threshold", threshold), ("padding", padding), ("client_padding", client_padding), ("reach", reach)]
+        {
+            if !(0.0..=MOST_BLOCKS).contains(&value) {
+                return Err(ProfileError::Range { key, value });
+            }
+        }
+        Ok(settings)
+    }
+
+    pub fn to_profile(&self) -> String {
+        toml::to_string(self).unwrap_or_default()
+    }
+
+    /// The profile on one line.
+    pub fn describe(&self) -> String {
+        self.to_profile().replace('"', "").replace(" = ", "=").lines().collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_profile_overrides_only_what_it_names_and_reads_back() {
+        let settings = Settings::from_profile("padding = 0\nmodel = 'interp'\r\n").unwrap();
+        assert_eq!(settings, Settings { padding: 0.0, model: Some(Model::Interp), ..Settings::default() });
+        assert_eq!(Settings::from_profile(&settings.to_profile()).unwrap(), settings);
+    }
+
+    #[test]
+    fn a_bad_key_or_value_is_named() {
+        for (text, named) in [
+            ("pading = 0.1", "pading"),
+            ("threshold = nan", "threshold"),
+            ("padding = -1", "padding"),
+            ("reach = 'far'", "reach"),
+        ] {
+            assert!(Settings::from_profile(text).unwrap_err().to_string().contains(named));
+        }
+    }
+}
