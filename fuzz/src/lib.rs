@@ -1,7 +1,7 @@
 //! What the fuzz targets share: a framing for traffic, and every stage from a transport to the audit.
 
 use hitaudit::audit::{Settings, Survey, audit_fight};
-use hitaudit::bedrock::{Connection, Tools};
+use hitaudit::bedrock::{Connection, Buffers};
 use hitaudit::keys::Keyring;
 use hitaudit::model::{Carrier, FrameId, Moment, Reader, Side, Span, Timestamp};
 use hitaudit::timeline::file::{self, Provenance};
@@ -22,7 +22,7 @@ pub struct Game {
     pub connection: Connection,
     pub timeline: Timeline,
     pub keyring: Keyring,
-    tools: Tools,
+    buffers: Buffers,
     refused: bool,
 }
 
@@ -31,14 +31,14 @@ impl Default for Game {
         let mut keyring = Keyring::default();
         keyring.add(&format!("{0}\nCLIENT_RANDOM {0} {1}", "00".repeat(32), "00".repeat(48))).unwrap();
         let connection = Connection::new(true, Some(2225));
-        Game { connection, timeline: Timeline::default(), keyring, tools: Tools::default(), refused: false }
+        Game { connection, timeline: Timeline::default(), keyring, buffers: Buffers::default(), refused: false }
     }
 }
 
 impl Receiver for Game {
     fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {
         self.refused = self.refused
-            || self.connection.receive(sender, delivery, &self.keyring, &mut self.tools, &mut self.timeline).is_err();
+            || self.connection.receive(sender, delivery, &self.keyring, &mut self.buffers, &mut self.timeline).is_err();
     }
 }
 

@@ -1,15 +1,15 @@
 //! One Bedrock connection: who the client is, which protocol it speaks, and the packets that both sides send.
 
 use super::batch::Packets;
-use super::envelope::{Envelope, Opened, Tools};
+use super::envelope::{Buffers, Envelope, Opened};
 use super::fit::Fit;
 use super::login::{read_handshake, read_login};
-use super::packets::{self, ClientPacket, Header, Kind, ServerPacket, Unreadable, id};
+use super::packets::{self, ClientPacket, PacketHeader, PacketKind, ServerPacket, Unreadable, id};
 use super::version::Protocol;
 use crate::keys::{KeyExchange, Keyring};
 use crate::model::limits::Limit;
 use crate::model::{DamageKind, DamageLog, Moment, PerSide, Reader, Refusal, Side, Span, Timestamp};
-use crate::transport::{Ack, Delivery, Message, MessageNo, Stretch};
+use crate::transport::{Ack, Delivery, Interval, Message, MessageNo};
 
 /// What a gap is a gap in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub trait Listener {
     /// `guest` is 0 for the main player of a split screen.
     fn client_packet(&mut self, packet: ClientPacket, guest: u8, at: Moment, seen: Timestamp) -> Result<(), Limit>;
     fn acknowledged(&mut self, number: MessageNo, ack: Ack);
-    fn gap(&mut self, lost: Lost, stretch: Stretch);
+    fn gap(&mut self, lost: Lost, interval: Interval);
 }
 
 pub struct Connection {
@@ -76,34 +76,34 @@ impl Connection {
         side: Side,
         delivery: Delivery<'_>,
         keyring: &Keyring,
-        tools: &mut Tools,
+        buffers: &mut Buffers,
         out: &mut impl Listener,
     ) -> Result<(), Refusal> {
         let from_server = self.client == Some(side.other());
         match delivery {
             Delivery::Message(batch) => {
                 self.batches += 1;
-                self.batch(side, &batch, keyring, tools, out)?;
+                self.batch(side, &batch, keyring, buffers, out)?;
             }
             Delivery::Acked(number, ack) if from_server => {
                 out.acknowledged(number, Ack { at: self.next_step(side.other(), ack.at), ..ack });
             }
-            Delivery::MissedAck(stretch) if from_server => {
-                if !self.is_cut_off(stretch) {
-                    self.damage.record(DamageKind::MissedAck, stretch.until.frame());
+            Delivery::MissedAck(interval) if from_server => {
+                if !self.is_cut_off(interval) {
+                    self.damage.record(DamageKind::MissedAck, interval.until.frame());
                 }
-                out.gap(Lost::ClientAck, stretch);
+                out.gap(Lost::ClientAck, interval);
             }
-            Delivery::Gap(stretch, missing) => {
+            Delivery::Gap(interval, missing) => {
                 self.envelope.gap(side, missing);
-                if self.is_cut_off(stretch) {
+                if self.is_cut_off(interval) {
                     self.owes_resend[side] = true;
-                } else if stretch.since == Timestamp::default() {
-                    self.damage.record(DamageKind::LateStart, stretch.until.frame());
+                } else if interval.since == Timestamp::default() {
+                    self.damage.record(DamageKind::LateStart, interval.until.frame());
                 } else {
-                    self.damage.record(DamageKind::MissingBatches, stretch.until.frame());
+                    self.damage.record(DamageKind::MissingBatches, interval.until.frame());
                 }
-                self.gap(side, stretch, out);
+                self.gap(side, interval, out);
             }
             Delivery::Acked(..) | Delivery::MissedAck(_) => {}
         }
@@ -116,10 +116,10 @@ impl Connection {
         side: Side,
         batch: &Message<'_>,
         keyring: &Keyring,
-        tools: &mut Tools,
+        buffers: &mut Buffers,
         out: &mut impl Listener,
     ) -> Result<(), Refusal> {
-        match self.envelope.open(side, batch, keyring, tools)? {
+        match self.envelope.open(side, batch, keyring, buffers)? {
             Opened::Packets(packets) => return self.packets(side, batch, packets, keyring, out),
             Opened::Corrupt if self.owes_resend[side] => self.unread(side, batch.at, out),
             Opened::Corrupt => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
@@ -132,7 +132,7 @@ impl Connection {
                     self.unread(side, batch.at, out);
                 }
                 for found in &batches {
-                    match self.envelope.open(side, found, keyring, tools)? {
+                    match self.envelope.open(side, found, keyring, buffers)? {
                         Opened::Packets(packets) => self.packets(side, found, packets, keyring, out)?,
                         _ => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
                     }
@@ -190,12 +190,12 @@ impl Connection {
         out: &mut impl Listener,
     ) -> Result<(), Refusal> {
         let mut body = Reader::new(packet);
-        let Ok(header) = Header::read(&mut body) else {
+        let Ok(header) = PacketHeader::read(&mut body) else {
             self.corrupt(side, DamageKind::MalformedPacket, at, out);
             return Ok(());
         };
-        let Some(kind) = Kind::of(header.id) else { return self.session_packet(side, header.id, body, keyring) };
-        if self.protocol.is_none() && kind == Kind::PlayerAuthInput {
+        let Some(kind) = PacketKind::of(header.id) else { return self.session_packet(side, header.id, body, keyring) };
+        if self.protocol.is_none() && kind == PacketKind::PlayerAuthInput {
             self.join_late(side, at, out)?;
         }
         let Some(protocol) = self.protocol else { return Ok(()) };
@@ -260,14 +260,14 @@ impl Connection {
             self.damage.record(DamageKind::LateStart, at.frame());
         }
         for side in Side::BOTH {
-            self.gap(side, Stretch { since: Timestamp::default(), until: at }, out);
+            self.gap(side, Interval { since: Timestamp::default(), until: at }, out);
         }
         Ok(())
     }
 
     /// A sound capture can end with a resend still to come. That is a gap, but no fault of the capture.
-    fn is_cut_off(&self, stretch: Stretch) -> bool {
-        self.end.is_some_and(|end| end - stretch.since <= Span::seconds(1))
+    fn is_cut_off(&self, interval: Interval) -> bool {
+        self.end.is_some_and(|end| end - interval.since <= Span::seconds(1))
     }
 
     /// Orders the things that one frame brings.
@@ -284,17 +284,17 @@ impl Connection {
     #[cold]
     fn corrupt(&mut self, side: Side, kind: DamageKind, at: Moment, out: &mut impl Listener) {
         self.damage.record(kind, at.frame());
-        self.gap(side, Stretch { since: at.time, until: at }, out);
+        self.gap(side, Interval { since: at.time, until: at }, out);
     }
 
     /// Reports all of a side's traffic since its last readable batch as a gap.
     fn unread(&mut self, side: Side, at: Moment, out: &mut impl Listener) {
-        self.gap(side, Stretch { since: self.last_read[side], until: at }, out);
+        self.gap(side, Interval { since: self.last_read[side], until: at }, out);
     }
 
-    fn gap(&self, side: Side, stretch: Stretch, out: &mut impl Listener) {
+    fn gap(&self, side: Side, interval: Interval, out: &mut impl Listener) {
         if let Some(client) = self.client {
-            out.gap(if side == client { Lost::ClientData } else { Lost::ServerData }, stretch);
+            out.gap(if side == client { Lost::ClientData } else { Lost::ServerData }, interval);
         }
     }
 

@@ -18,7 +18,7 @@ const NO_COMPRESSION: u16 = 0xffff;
 
 /// What all the sessions of a thread share.
 #[derive(Default)]
-pub struct Tools {
+pub struct Buffers {
     unpacker: Unpacker,
     plain: Vec<u8>,
 }
@@ -135,14 +135,14 @@ impl Envelope {
         side: Side,
         batch: &'a Message<'_>,
         keyring: &Keyring,
-        tools: &'a mut Tools,
+        buffers: &'a mut Buffers,
     ) -> Result<Opened<'a>, Refusal> {
         let (plain, verified) = match &mut self.states[side] {
             State::Plain => (&batch.bytes[..], false),
-            State::Lost { .. } => return self.search(side, batch, keyring, &mut tools.unpacker),
+            State::Lost { .. } => return self.search(side, batch, keyring, &mut buffers.unpacker),
             State::Encrypted { decryptor, failed } => {
                 let position = decryptor.position;
-                if let Some(plain) = decryptor.open(&batch.bytes, &mut tools.plain) {
+                if let Some(plain) = decryptor.open(&batch.bytes, &mut buffers.plain) {
                     *failed = None;
                     self.budget.earn();
                     (plain, true)
@@ -156,7 +156,7 @@ impl Envelope {
             }
         };
         let follows_gap = std::mem::take(&mut self.follows_gap[side]);
-        match tools.unpacker.unpack(plain, self.framing) {
+        match buffers.unpacker.unpack(plain, self.framing) {
             Ok((packets, framing)) => {
                 // Before the negotiation batches are bare, which says nothing of those after it.
                 if !plain.is_empty() && (verified || framing == Framing::Method || self.algorithm.is_some()) {

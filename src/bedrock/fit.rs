@@ -1,6 +1,6 @@
 //! Tells a peer's malformed packet, which is a gap, from a wrong layout, which voids all that was read with it.
 
-use super::packets::Kind;
+use super::packets::PacketKind;
 use strum::VariantArray;
 
 /// A layout that the client named is wrong only if most packets of a kind misfit, and at least this many.
@@ -11,7 +11,7 @@ const FITS_PER_MISFIT: u64 = 100;
 const VOUCHING_TRANSACTIONS: u64 = 20;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Count {
+struct KindCount {
     fits: u64,
     misfits: u64,
 }
@@ -20,27 +20,29 @@ struct Count {
 pub struct Fit {
     /// The protocol is not in the table, or came from the user and not from the client.
     pub guessed: bool,
-    counts: [Count; Kind::VARIANTS.len()],
+    counts: [KindCount; PacketKind::VARIANTS.len()],
 }
 
 impl Fit {
     #[inline]
-    pub fn fits(&mut self, kind: Kind) {
+    pub fn fits(&mut self, kind: PacketKind) {
         self.counts[kind as usize].fits += 1;
     }
 
-    pub fn misfits(&mut self, kind: Kind) {
+    pub fn misfits(&mut self, kind: PacketKind) {
         self.counts[kind as usize].misfits += 1;
     }
 
     /// A kind of packet that shows the layout to be wrong.
-    pub fn disproof(&self) -> Option<Kind> {
+    pub fn disproof(&self) -> Option<PacketKind> {
         let is_lone = self.counts.iter().map(|count| count.misfits).sum::<u64>() == 1;
-        Kind::VARIANTS.iter().copied().find(|&kind| match self.counts[kind as usize] {
-            Count { misfits: 0, .. } => false,
-            Count { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,
-            Count { fits, .. } if is_lone => kind == Kind::InventoryTransaction && fits < VOUCHING_TRANSACTIONS,
-            Count { fits, misfits } => fits < misfits * FITS_PER_MISFIT,
+        PacketKind::VARIANTS.iter().copied().find(|&kind| match self.counts[kind as usize] {
+            KindCount { misfits: 0, .. } => false,
+            KindCount { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,
+            KindCount { fits, .. } if is_lone => {
+                kind == PacketKind::InventoryTransaction && fits < VOUCHING_TRANSACTIONS
+            }
+            KindCount { fits, misfits } => fits < misfits * FITS_PER_MISFIT,
         })
     }
 }

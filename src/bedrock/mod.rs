@@ -11,5 +11,5 @@ mod resync;
 mod version;
 
 pub use connection::{Connection, Listener, Lost};
-pub use envelope::Tools;
+pub use envelope::Buffers;
 pub use version::{Protocol, VERSIONS};

@@ -3,7 +3,7 @@
 use crate::model::Carrier;
 use crate::transport::nethernet::dtls;
 use crate::transport::nethernet::record::{ContentType, records};
-use crate::transport::raknet::wire::{self, Datagram};
+use crate::transport::raknet::wire::{self, RakNetDatagram};
 
 /// What sets one attempt to connect apart from the next: RakNet's id and clock, or the DTLS client random.
 pub type Greeting = Vec<u8>;
@@ -29,8 +29,8 @@ pub struct Watch {
 impl Watch {
     /// `None` unless the datagram has the form of RakNet data or of DTLS.
     pub fn recognise(payload: &[u8]) -> Option<Watch> {
-        let (carrier, greeting, joined_late) = match Datagram::parse(payload) {
-            Ok(Datagram::Data { number, frames }) if frames.are_sound() => {
+        let (carrier, greeting, joined_late) = match RakNetDatagram::parse(payload) {
+            Ok(RakNetDatagram::Data { number, frames }) if frames.are_sound() => {
                 (Carrier::Raknet, connection_request(frames), number >= FIRST_DATAGRAMS)
             }
             _ => {
@@ -49,9 +49,9 @@ impl Watch {
 
     #[inline]
     fn observe_raknet(&mut self, payload: &[u8]) -> Option<Sign> {
-        match Datagram::parse(payload).ok()? {
-            Datagram::OpenRequest => self.reopening = self.has_played,
-            Datagram::Data { number, mut frames } => {
+        match RakNetDatagram::parse(payload).ok()? {
+            RakNetDatagram::OpenRequest => self.reopening = self.has_played,
+            RakNetDatagram::Data { number, mut frames } => {
                 if number < FIRST_DATAGRAMS
                     && frames.are_sound()
                     && (self.reopening || self.greets_anew(connection_request(frames.clone())))
@@ -66,7 +66,7 @@ impl Watch {
                     return Some(Sign::Goodbye);
                 }
             }
-            Datagram::Ack(_) | Datagram::Nack(_) => {}
+            RakNetDatagram::Ack(_) | RakNetDatagram::Nack(_) => {}
         }
         None
     }

@@ -5,7 +5,7 @@ use super::flow::Watch;
 use super::router::SILENCE;
 use crate::capture::{self, Endpoint, Format, LinkDecoder, PcapReader, Record, Stream, Unpacked};
 use crate::model::{Timestamp, decode_text};
-use crate::timeline::file::{self, SessionKey};
+use crate::timeline::file::{self, SessionIdentity};
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 use std::io::Read;
@@ -19,7 +19,7 @@ pub type Flow = [Endpoint; 2];
 
 pub enum Start {
     Capture(Timestamp),
-    FightFile(SessionKey),
+    FightFile(SessionIdentity),
 }
 
 /// A capture's first seconds, in which every connection that it takes over must speak.
@@ -48,7 +48,7 @@ pub fn start(input: &Input) -> Option<Start> {
         (Format::FightFile, stream) => {
             let mut head = Vec::new();
             stream.take(HEADER_ROOM).read_to_end(&mut head).ok()?;
-            Some(Start::FightFile(file::read_provenance(&decode_text(&head)).ok()?.session_key()))
+            Some(Start::FightFile(file::read_provenance(&decode_text(&head)).ok()?.session_identity()))
         }
         (Format::ProxyLog, _) => None,
     }

@@ -4,7 +4,7 @@
 
 use crate::capture::Endpoint;
 use crate::model::{Moment, Timestamp};
-use crate::transport::raknet::wire::Datagram;
+use crate::transport::raknet::wire::RakNetDatagram;
 
 /// RakNet proves itself within two or three datagrams, each of which may have been captured twice.
 const MOST_HELD: usize = 8;
@@ -62,14 +62,14 @@ impl Held {
         if sender == self.sender {
             return data_number(payload).is_some_and(|next| (1..=LONGEST_STEP).contains(&next.abs_diff(number)));
         }
-        let Ok(Datagram::Ack(mut records)) = Datagram::parse(payload) else { return false };
+        let Ok(RakNetDatagram::Ack(mut records)) = RakNetDatagram::parse(payload) else { return false };
         records.any(|(first, last)| (first..=last).contains(&number) && last - first <= LONGEST_STEP)
     }
 }
 
 fn data_number(payload: &[u8]) -> Option<u32> {
-    match Datagram::parse(payload) {
-        Ok(Datagram::Data { number, frames }) if frames.are_sound() => Some(number),
+    match RakNetDatagram::parse(payload) {
+        Ok(RakNetDatagram::Data { number, frames }) if frames.are_sound() => Some(number),
         _ => None,
     }
 }

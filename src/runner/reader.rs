@@ -7,7 +7,7 @@ use super::{FileProblem, FileReport, Input};
 use crate::capture::{self, CaptureError, Format, LinkDecoder, PcapReader, ProxyLogReader, Record, Stream, Unpacked};
 use crate::model::limits::FIGHT_FILE_SIZE;
 use crate::model::{Carrier, FrameId, Moment, Side, decode_text};
-use crate::timeline::file::{self, SessionKey};
+use crate::timeline::file::{self, SessionIdentity};
 use std::io::Read;
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ struct Reader {
     link: LinkDecoder,
     frame: FrameId,
     /// The session that the last fight file came from. The next may come from it too.
-    saved_session: Option<(SessionId, SessionKey)>,
+    saved_session: Option<(SessionId, SessionIdentity)>,
 }
 
 pub fn read_all(inputs: Vec<Input>, out: Dispatcher) {
@@ -152,7 +152,7 @@ impl Reader {
         FIGHT_FILE_SIZE.check(bytes.len()).map_err(CaptureError::from)?;
         let text = decode_text(&bytes).into_owned();
         let provenance = file::read_provenance(&text)?;
-        let key = provenance.session_key();
+        let key = provenance.session_identity();
         if self.saved_session.is_some_and(|(_, last)| last != key) {
             self.close_saved_session()?;
         }

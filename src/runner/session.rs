@@ -2,7 +2,7 @@
 
 use super::dispatch::Opening;
 use super::{Encryption, Files, InputName, SessionReport};
-use crate::bedrock::{Connection, Tools};
+use crate::bedrock::{Buffers, Connection};
 use crate::keys::Keyring;
 use crate::model::{Carrier, FrameId, Moment, PerSide, Refusal, Side, Span, Timestamp};
 use crate::timeline::{SessionFacts, Timeline};
@@ -39,7 +39,7 @@ struct Game<'a> {
     timeline: &'a mut Timeline,
     refusal: &'a mut Option<Refusal>,
     keyring: &'a Keyring,
-    tools: &'a mut Tools,
+    buffers: &'a mut Buffers,
 }
 
 impl Receiver for Game<'_> {
@@ -47,7 +47,7 @@ impl Receiver for Game<'_> {
     #[inline]
     fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {
         if self.refusal.is_none()
-            && let Err(refusal) = self.connection.receive(sender, delivery, self.keyring, self.tools, self.timeline)
+            && let Err(refusal) = self.connection.receive(sender, delivery, self.keyring, self.buffers, self.timeline)
         {
             *self.refusal = Some(refusal);
         }
@@ -74,20 +74,20 @@ impl Session {
         }
     }
 
-    fn parts<'a>(&'a mut self, keyring: &'a Keyring, tools: &'a mut Tools) -> (&'a mut Transport, Game<'a>) {
+    fn parts<'a>(&'a mut self, keyring: &'a Keyring, buffers: &'a mut Buffers) -> (&'a mut Transport, Game<'a>) {
         let Session { transport, connection, timeline, refusal, .. } = self;
-        (transport, Game { connection, timeline, refusal, keyring, tools })
+        (transport, Game { connection, timeline, refusal, keyring, buffers })
     }
 
     /// Takes a datagram or a logged packet.
     #[inline]
-    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: &[u8], keyring: &Keyring, tools: &mut Tools) {
+    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: &[u8], keyring: &Keyring, buffers: &mut Buffers) {
         // Later stages rely on time never running backwards.
         let (_, last) = self.span.get_or_insert((at.time, at.time));
         at.time = at.time.max(*last);
         *last = at.time;
         self.unknown_dtls = self.unknown_dtls && !webrtc::shows_webrtc(bytes);
-        let (transport, mut game) = self.parts(keyring, tools);
+        let (transport, mut game) = self.parts(keyring, buffers);
         let outcome = match transport {
             Transport::RakNet(raknet) => raknet.datagram(side, at, bytes, &mut game),
             Transport::NetherNet(nethernet) => nethernet.datagram(side, at, bytes, keyring, &mut game),
@@ -118,11 +118,11 @@ impl Session {
         &mut self,
         number: u32,
         keyring: &Keyring,
-        tools: &mut Tools,
+        buffers: &mut Buffers,
     ) -> (SessionReport, Option<SessionFacts>) {
         let (start, end) = self.span.unwrap_or_default();
         self.connection.end = Some(end);
-        let (transport, mut game) = self.parts(keyring, tools);
+        let (transport, mut game) = self.parts(keyring, buffers);
         let outcome = match transport {
             Transport::RakNet(raknet) => {
                 raknet.finish(&mut game);

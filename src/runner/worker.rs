@@ -6,7 +6,7 @@ use super::session::Session;
 use super::spool::{Spool, Spooled};
 use super::{Depth, Encryption, FightReport, FileReport, Files, Options, Report, RunError, SessionReport};
 use crate::audit::{AttackRecord, FightAudit, SessionAudit, Survey, Tally, audit_fight};
-use crate::bedrock::Tools;
+use crate::bedrock::Buffers;
 use crate::model::{FrameId, Timestamp};
 use crate::replay::{Tracker, builtin_trackers};
 use crate::runner::external::ExternalTracker;
@@ -65,7 +65,7 @@ pub fn tally(attacks: &[AttackRecord], options: &Options) -> Tally {
 pub struct Worker {
     options: Options,
     out: Sender<Output>,
-    tools: Tools,
+    buffers: Buffers,
     spool: Spool,
     live: FxHashMap<SessionId, Box<Live>>,
     saved: FxHashMap<SessionId, Saved>,
@@ -79,7 +79,7 @@ impl Worker {
         Worker {
             options,
             out,
-            tools: Tools::default(),
+            buffers: Buffers::default(),
             spool,
             live: FxHashMap::default(),
             saved: FxHashMap::default(),
@@ -147,7 +147,7 @@ impl Worker {
                 pieces.push((piece.side, piece.at, start..gathered.len()));
             }
             for (side, at, range) in pieces.drain(..) {
-                live.session.receive(side, at, &gathered[range], &self.options.keyring, &mut self.tools);
+                live.session.receive(side, at, &gathered[range], &self.options.keyring, &mut self.buffers);
             }
             while let Some(fight) = live.session.timeline.take_fight() {
                 if self.options.depth != Depth::Inspect {
@@ -196,7 +196,7 @@ impl Worker {
     }
 
     fn end_live(&mut self, id: SessionId, Live { mut session, mut fights }: Live) -> Result<Option<Ended>, Stop> {
-        let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.tools);
+        let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.buffers);
         let (files, start) = (report.files.clone(), report.start);
         self.send(Output::Report(Report::Session(Box::new(report))))?;
         let Some(facts) = facts else { return self.discard(fights).map(|()| None) };

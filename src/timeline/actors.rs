@@ -3,7 +3,7 @@
 use super::history::{Group, History};
 use super::terrain::LoadedTerrain;
 use super::{Change, Move, Shape, Size};
-use crate::bedrock::packets::{Link, Metadata, Movement, Spawn};
+use crate::bedrock::packets::{ActorLink, Metadata, Movement, Spawn};
 use crate::model::limits::{ACTORS, Limit};
 use crate::model::{RuntimeId, Timestamp, UniqueId};
 use glam::DVec3;
@@ -139,7 +139,7 @@ impl Actors {
         });
     }
 
-    pub fn link(&mut self, link: Link, group: &Rc<Group>) -> Result<(), Limit> {
+    pub fn link(&mut self, link: ActorLink, group: &Rc<Group>) -> Result<(), Limit> {
         // Leaving one vehicle says nothing of a later link to another.
         if !link.mounts && self.vehicle_of.get(&link.rider) != Some(&link.vehicle) {
             return Ok(());
@@ -177,7 +177,7 @@ impl Actors {
         let mut ended: Vec<_> = carried.map(|&(_, rider)| (unique_id, UniqueId(rider))).collect();
         ended.extend(self.vehicle_of.get(&unique_id).map(|&vehicle| (vehicle, unique_id)));
         for (vehicle, rider) in ended {
-            self.link(Link { vehicle, rider, mounts: false }, group)?;
+            self.link(ActorLink { vehicle, rider, mounts: false }, group)?;
         }
         Ok(self.runtime_ids.remove(&unique_id).inspect(|&id| self.dismiss(id, group)))
     }

@@ -9,7 +9,7 @@ use crate::bedrock::packets::{Aim, ClientPacket, ServerPacket};
 use crate::bedrock::{Listener, Lost};
 use crate::model::limits::{HISTORY, Limit, OPEN_FIGHTS};
 use crate::model::{DamageKind, DamageLog, Moment, RuntimeId, Span, Timestamp};
-use crate::transport::{Ack, MessageNo, PATIENCE, Stretch};
+use crate::transport::{Ack, Interval, MessageNo, PATIENCE};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
@@ -130,7 +130,7 @@ impl Listener for Timeline {
         }
     }
 
-    fn gap(&mut self, lost: Lost, stretch: Stretch) {
+    fn gap(&mut self, lost: Lost, interval: Interval) {
         let kind = match lost {
             Lost::ServerData => {
                 self.actors.note_gap();
@@ -139,7 +139,7 @@ impl Listener for Timeline {
             Lost::ClientData => GapKind::ClientData,
             Lost::ClientAck => GapKind::Ack,
         };
-        self.gaps.add(kind, stretch);
+        self.gaps.add(kind, interval);
     }
 }
 
@@ -189,9 +189,9 @@ impl Timeline {
     #[cold]
     fn unseen_probe(&mut self, at: Moment) {
         self.damage.record(DamageKind::UnseenProbe, at.frame());
-        let stretch = Stretch { since: self.probes.last_echo, until: at };
+        let interval = Interval { since: self.probes.last_echo, until: at };
         // A transport's own counters show what else went missing with the probe. A proxy log has none.
-        if self.has_acks { self.gaps.add(GapKind::Probe, stretch) } else { self.gap(Lost::ServerData, stretch) }
+        if self.has_acks { self.gaps.add(GapKind::Probe, interval) } else { self.gap(Lost::ServerData, interval) }
     }
 
     fn attack(&mut self, pairing: Pairing, attack: Attack) -> Result<(), Limit> {
@@ -292,7 +292,7 @@ impl Timeline {
 
     /// Counts the last seconds before `end` as a gap, because the transport has stopped with them unsettled.
     pub fn distrust_until(&mut self, end: Moment) {
-        self.gaps.add(GapKind::ClientData, Stretch { since: end.time - PATIENCE, until: end });
+        self.gaps.add(GapKind::ClientData, Interval { since: end.time - PATIENCE, until: end });
     }
 
     /// One of the fights that are complete, in no particular order.

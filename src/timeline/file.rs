@@ -39,16 +39,16 @@ pub struct Provenance {
 
 /// What every extract of a session agrees on, unlike its number, its names and what depends on the settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SessionKey {
+pub struct SessionIdentity {
     start: Timestamp,
     protocol: u32,
     legs: [Span; 2],
 }
 
 impl Provenance {
-    pub fn session_key(&self) -> SessionKey {
+    pub fn session_identity(&self) -> SessionIdentity {
         let SessionFacts { protocol, client_leg, server_leg, .. } = self.facts;
-        SessionKey { start: self.session_start, protocol, legs: [client_leg, server_leg] }
+        SessionIdentity { start: self.session_start, protocol, legs: [client_leg, server_leg] }
     }
 }
 
@@ -59,7 +59,7 @@ struct Versioned {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Header {
+struct StoredHeader {
     format: String,
     version: u32,
     records: usize,
@@ -69,12 +69,12 @@ struct Header {
     target: String,
     target_id: u64,
     target_is_player: bool,
-    session: Session,
+    session: StoredSession,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Session {
+struct StoredSession {
     number: u32,
     /// RFC 3339, since JSON readers that use doubles would round the nanoseconds.
     start: String,
@@ -95,7 +95,7 @@ type At = (u64, u64, i64);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-enum Record {
+enum StoredRecord {
     Event {
         sent: At,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -185,8 +185,8 @@ impl Origin {
         Moment::new(FrameId(frame), self.load_time(nanos)).with_step(step)
     }
 
-    fn store_event(&self, event: &Event) -> Record {
-        Record::Event {
+    fn store_event(&self, event: &Event) -> StoredRecord {
+        StoredRecord::Event {
             sent: self.store(event.sent),
             ack: event.ack.map(|ack| (self.store(ack.at), self.store_time(ack.passed))),
             echo: event.echo.map(|at| self.store(at)),
@@ -208,9 +208,9 @@ impl Origin {
         }
     }
 
-    fn load_record(&self, record: Record, fight: &mut Fight) {
+    fn load_record(&self, record: StoredRecord, fight: &mut Fight) {
         match record {
-            Record::Event { sent, ack, echo, held, probed, change } => fight.events.push(Event {
+            StoredRecord::Event { sent, ack, echo, held, probed, change } => fight.events.push(Event {
                 sent: self.load(sent),
                 ack: ack.map(|(at, passed)| Ack { at: self.load(at), passed: self.load_time(passed) }),
                 echo: echo.map(|at| self.load(at)),
@@ -230,10 +230,10 @@ impl Origin {
                     StoredChange::Remove => Change::Remove,
                 },
             }),
-            Record::Tick { at, seen, number } => {
+            StoredRecord::Tick { at, seen, number } => {
                 fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number })
             }
-            Record::Attack { number, at, seen, eye, click, aim, swings, hits } => {
+            StoredRecord::Attack { number, at, seen, eye, click, aim, swings, hits } => {
                 let aim = aim.map(|(pitch, yaw)| Aim { pitch, yaw });
                 fight.attacks.push(Attack {
                     number,
@@ -246,7 +246,7 @@ impl Origin {
                     hits,
                 });
             }
-            Record::Gap { kind, since, until } => {
+            StoredRecord::Gap { kind, since, until } => {
                 fight.gaps.push(Gap { kind, since: self.load_time(since), until: self.load(until) })
             }
         }
@@ -256,7 +256,7 @@ impl Origin {
 /// Frames are written as counted from `frame_zero`.
 pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame_zero: FrameId) -> io::Result<()> {
     let Provenance { facts, calibration, session_start, pseudonymous } = provenance;
-    let header = Header {
+    let header = StoredHeader {
         format: FORMAT.to_owned(),
         version: VERSION,
         records: fight.events.len() + fight.ticks.len() + fight.attacks.len() + fight.gaps.len(),
@@ -266,7 +266,7 @@ pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame
         target: fight.target.clone(),
         target_id: fight.target_id.0,
         target_is_player: fight.target_is_player,
-        session: Session {
+        session: StoredSession {
             number: facts.number,
             start: session_start.civil().to_string(),
             protocol: facts.protocol,
@@ -283,16 +283,25 @@ pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame
     };
     let origin = Origin { frame: frame_zero, time: *session_start };
     let events = fight.events.iter().map(|event| origin.store_event(event));
-    let ticks = fight.ticks.iter().map(|tick| Record::Tick {
+    let ticks = fight.ticks.iter().map(|tick| StoredRecord::Tick {
         at: origin.store(tick.at),
         seen: origin.store_time(tick.seen),
         number: tick.number,
     });
     let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, swings, hits }| {
         let aim = aim.map(|aim| (aim.pitch, aim.yaw));
-        Record::Attack { number, at: origin.store(at), seen: origin.store_time(seen), eye, click, aim, swings, hits }
+        StoredRecord::Attack {
+            number,
+            at: origin.store(at),
+            seen: origin.store_time(seen),
+            eye,
+            click,
+            aim,
+            swings,
+            hits,
+        }
     });
-    let gaps = fight.gaps.iter().map(|gap| Record::Gap {
+    let gaps = fight.gaps.iter().map(|gap| StoredRecord::Gap {
         kind: gap.kind,
         since: origin.store_time(gap.since),
         until: origin.store(gap.until),
@@ -316,13 +325,13 @@ fn parse<'a, T: Deserialize<'a>>((line, text): (usize, &'a str)) -> Result<T, Fi
     })
 }
 
-fn read_header(text: &str) -> Result<(Header, Provenance), FightFileError> {
+fn read_header(text: &str) -> Result<(StoredHeader, Provenance), FightFileError> {
     let first = lines(text).next().unwrap_or((1, ""));
     match parse::<Versioned>(first)?.version {
         VERSION => {}
         other => return Err(FightFileError::Version(other)),
     }
-    let header: Header = parse(first)?;
+    let header: StoredHeader = parse(first)?;
     let session = &header.session;
     let start =
         session.start.parse::<jiff::Timestamp>().ok().and_then(|start| i64::try_from(start.as_nanosecond()).ok());

@@ -11,7 +11,7 @@ pub type Units = SmallVec<[u64; 2]>;
 
 /// A message with all its parts.
 #[derive(Debug)]
-pub struct Whole<'a> {
+pub struct Assembled<'a> {
     pub units: Units,
     /// The datagram that completed it.
     pub packet: u64,
@@ -20,7 +20,7 @@ pub struct Whole<'a> {
     pub bytes: Option<Cow<'a, [u8]>>,
 }
 
-impl Whole<'_> {
+impl Assembled<'_> {
     pub fn size(&self) -> usize {
         self.bytes.as_ref().map_or(0, |bytes| bytes.len())
     }
@@ -34,7 +34,7 @@ impl Whole<'_> {
 pub struct Channel {
     pub id: u16,
     next: u64,
-    held: BTreeMap<u64, Whole<'static>>,
+    held: BTreeMap<u64, Assembled<'static>>,
     pub held_bytes: usize,
     /// When the last message took effect, and the highest unit that it had.
     last: Option<(Moment, u64)>,
@@ -55,28 +55,28 @@ impl Channel {
 
     /// Returns the message if it is next. Otherwise it is held, or dropped as old.
     #[inline]
-    pub fn offer<'a>(&mut self, index: u64, message: Whole<'a>) -> Option<(Moment, Whole<'a>)> {
+    pub fn offer<'a>(&mut self, index: u64, message: Assembled<'a>) -> Option<(Moment, Assembled<'a>)> {
         if index == self.next {
             return Some((self.pass(&message), message));
         }
         if index > self.next && !self.held.contains_key(&index) {
             self.held_bytes += message.size();
             let bytes = message.bytes.map(|bytes| Cow::Owned(bytes.into_owned()));
-            self.held.insert(index, Whole { bytes, ..message });
+            self.held.insert(index, Assembled { bytes, ..message });
         }
         None
     }
 
     /// The next held message, if nothing is missing before it.
     #[inline]
-    pub fn release(&mut self) -> Option<(Moment, Whole<'static>)> {
+    pub fn release(&mut self) -> Option<(Moment, Assembled<'static>)> {
         let message = self.held.first_entry().filter(|first| *first.key() == self.next)?.remove();
         self.held_bytes -= message.size();
         Some((self.pass(&message), message))
     }
 
     #[inline]
-    fn pass(&mut self, message: &Whole<'_>) -> Moment {
+    fn pass(&mut self, message: &Assembled<'_>) -> Moment {
         let at = self.last.map_or(message.seen, |(last, _)| last.max(message.seen));
         self.last = Some((at, message.units.iter().copied().max().unwrap_or(0)));
         self.next += 1;

@@ -1,7 +1,7 @@
 //! Works out when each message of one direction, and all before it, had been acknowledged.
 
 use super::channel::Units;
-use super::{Ack, MessageNo, PATIENCE, Stretch};
+use super::{Ack, Interval, MessageNo, PATIENCE};
 use crate::model::{Moment, Span, Timestamp};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -14,7 +14,7 @@ struct Unit {
     last_sent: Timestamp,
     last_packet: u64,
     /// The earliest copy that no NACK has ruled out. If its ACK is lost, it has still arrived.
-    hopeful: Option<(u64, Timestamp)>,
+    earliest_unrefused: Option<(u64, Timestamp)>,
     ack: Option<Ack>,
 }
 
@@ -54,8 +54,13 @@ impl Ack {
 impl Ledger {
     #[inline]
     pub fn first_copy(&mut self, packet: u64, unit: u64, time: Timestamp) {
-        let state =
-            Unit { first_sent: time, last_sent: time, last_packet: packet, hopeful: Some((packet, time)), ack: None };
+        let state = Unit {
+            first_sent: time,
+            last_sent: time,
+            last_packet: packet,
+            earliest_unrefused: Some((packet, time)),
+            ack: None,
+        };
         self.units.insert(unit, state);
         self.add_copy(Sent { packet, unit, time });
     }
@@ -65,8 +70,8 @@ impl Ledger {
         state.last_sent = time;
         // SCTP resends under the same number, so its ACK cannot tell the copies apart: the last is the likely one.
         let same_number = state.last_packet == packet;
-        if same_number || state.hopeful.is_none() {
-            state.hopeful = Some((packet, time));
+        if same_number || state.earliest_unrefused.is_none() {
+            state.earliest_unrefused = Some((packet, time));
         }
         if !same_number {
             state.last_packet = packet;
@@ -103,7 +108,7 @@ impl Ledger {
         }
         for copy in self.copies.drain(acked) {
             let Some(unit) = self.units.get_mut(&copy.unit).filter(|unit| unit.ack.is_none()) else { continue };
-            let passed = match unit.hopeful {
+            let passed = match unit.earliest_unrefused {
                 Some((packet, time)) if packet == copy.packet || time < copy.time => time,
                 _ => copy.time,
             };
@@ -122,7 +127,7 @@ impl Ledger {
         const MOST_COPIES: usize = 1024;
         for copy in self.copies.range(self.copies_in(packets)).rev().take(MOST_COPIES) {
             if let Some(unit) = self.units.get_mut(&copy.unit) {
-                unit.hopeful.take_if(|(packet, _)| *packet == copy.packet);
+                unit.earliest_unrefused.take_if(|(packet, _)| *packet == copy.packet);
             }
         }
     }
@@ -155,7 +160,7 @@ impl Ledger {
     ///
     /// `peer_last_heard` is given when the capture has ended, and nothing more can be waited for.
     #[inline]
-    pub fn presume_acknowledged(&mut self, now: Moment, peer_last_heard: Option<Timestamp>) -> Option<Stretch> {
+    pub fn presume_acknowledged(&mut self, now: Moment, peer_last_heard: Option<Timestamp>) -> Option<Interval> {
         let unit = self.units.get_mut(self.awaited.front()?.units.last()?).filter(|unit| unit.ack.is_none())?;
         let overdue = now.time - unit.last_sent > PATIENCE;
         if !overdue && peer_last_heard.is_none() {
@@ -167,7 +172,7 @@ impl Ledger {
             peer_last_heard.is_some_and(|heard| heard - unit.last_sent > self.longest_round_trip + Span::TICK);
         let until = next_ack.or((overdue || ignored).then_some(now))?;
         unit.ack = Some(Ack { at: until, passed: unit.first_sent });
-        Some(Stretch { since: unit.first_sent, until })
+        Some(Interval { since: unit.first_sent, until })
     }
 
     /// Forgets what no ACK or message can still refer to.

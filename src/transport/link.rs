@@ -1,10 +1,10 @@
 //! Reliable delivery as a bystander sees it: tells what the network lost from what the sniffer missed.
 
-use super::channel::{Channel, Hole, Whole};
+use super::channel::{Assembled, Channel, Hole};
 use super::ledger::Ledger;
 use super::range_set::RangeSet;
 use super::sequencer::Sequencer;
-use super::{Delivery, Message, MessageNo, Missing, PATIENCE, Receiver, Stretch};
+use super::{Delivery, Interval, Message, MessageNo, Missing, PATIENCE, Receiver};
 use crate::model::limits::{Limit, UNACKNOWLEDGED, WAITING_BYTES, WAITING_MESSAGES};
 use crate::model::{Moment, PerSide, Side, Span, Timestamp};
 use std::collections::{BTreeSet, VecDeque};
@@ -86,7 +86,7 @@ impl Link {
         sender: Side,
         channel: u16,
         index: Option<u64>,
-        message: Whole<'_>,
+        message: Assembled<'_>,
         out: &mut impl Receiver,
     ) {
         let Some(index) = index else {
@@ -138,7 +138,14 @@ impl Link {
     }
 
     #[inline]
-    fn deliver_in_order(&mut self, side: Side, channel: u16, at: Moment, message: Whole<'_>, out: &mut impl Receiver) {
+    fn deliver_in_order(
+        &mut self,
+        side: Side,
+        channel: u16,
+        at: Moment,
+        message: Assembled<'_>,
+        out: &mut impl Receiver,
+    ) {
         let direction = &mut self.sides[side];
         direction.last_packet = message.packet;
         direction.last_delivery = Some(at.time);
@@ -147,13 +154,13 @@ impl Link {
     }
 
     #[inline]
-    fn deliver(&mut self, side: Side, channel: u16, at: Moment, whole: Whole<'_>, out: &mut impl Receiver) {
+    fn deliver(&mut self, side: Side, channel: u16, at: Moment, assembled: Assembled<'_>, out: &mut impl Receiver) {
         let direction = &mut self.sides[side];
         direction.delivered += 1;
         let number = MessageNo(direction.delivered);
-        direction.ledger.await_message(number, whole.units, at);
-        if let Some(bytes) = whole.bytes {
-            let message = Message { number, channel, at, seen: whole.seen.time, bytes };
+        direction.ledger.await_message(number, assembled.units, at);
+        if let Some(bytes) = assembled.bytes {
+            let message = Message { number, channel, at, seen: assembled.seen.time, bytes };
             self.sequencer.push(at.frame(), side, Delivery::Message(message), out);
         }
         self.settle(side, out);
@@ -203,14 +210,14 @@ impl Link {
             }
             let direction = &mut self.sides[side];
             if direction.stalls.is_empty() && direction.suspect.take_if(|(_, at)| overdue(*at)).is_some() {
-                let stretch = Stretch { since: direction.last_delivery.unwrap_or_default(), until: now };
-                self.announce(side, Delivery::Gap(stretch, Missing::default()), out);
+                let interval = Interval { since: direction.last_delivery.unwrap_or_default(), until: now };
+                self.announce(side, Delivery::Gap(interval, Missing::default()), out);
             }
             let peer_last_heard = ended.then_some(self.sides[side.other()].last_heard);
-            while let Some(mut stretch) = self.sides[side].ledger.presume_acknowledged(now, peer_last_heard) {
-                let frame = stretch.until.frame();
-                stretch.until = self.sides[side].resolved_by(stretch);
-                self.sequencer.push(frame, side, Delivery::MissedAck(stretch), out);
+            while let Some(mut interval) = self.sides[side].ledger.presume_acknowledged(now, peer_last_heard) {
+                let frame = interval.until.frame();
+                interval.until = self.sides[side].resolved_by(interval);
+                self.sequencer.push(frame, side, Delivery::MissedAck(interval), out);
                 self.settle(side, out);
             }
         }
@@ -242,15 +249,15 @@ impl Link {
 
 impl Direction {
     fn gap_of(&self, hole: &Hole) -> Delivery<'static> {
-        let stretch = Stretch { since: hole.since.unwrap_or_default(), until: hole.until };
+        let interval = Interval { since: hole.since.unwrap_or_default(), until: hole.until };
         let bytes = hole.units.saturating_mul(self.largest_frame.max(ETHERNET_MTU) as u64);
         let missing = Missing { messages: hole.messages, bytes };
-        Delivery::Gap(Stretch { until: self.resolved_by(stretch), ..stretch }, missing)
+        Delivery::Gap(Interval { until: self.resolved_by(interval), ..interval }, missing)
     }
 
     /// What the sniffer missed may have been a resend, in which case the peer stalled until it came.
-    fn resolved_by(&self, stretch: Stretch) -> Moment {
-        let first_blind = self.blind_acks.get(self.blind_acks.partition_point(|ack| ack.time < stretch.since));
-        first_blind.map_or(stretch.until, |&ack| ack.max(stretch.until))
+    fn resolved_by(&self, interval: Interval) -> Moment {
+        let first_blind = self.blind_acks.get(self.blind_acks.partition_point(|ack| ack.time < interval.since));
+        first_blind.map_or(interval.until, |&ack| ack.max(interval.until))
     }
 }

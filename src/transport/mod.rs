@@ -44,9 +44,9 @@ pub struct Ack {
     pub passed: Timestamp,
 }
 
-/// A stretch of which the capture does not tell everything.
+/// An interval of which the capture does not tell everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stretch {
+pub struct Interval {
     pub since: Timestamp,
     pub until: Moment,
 }
@@ -65,9 +65,9 @@ pub enum Delivery<'a> {
     Message(Message<'a>),
     Acked(MessageNo, Ack),
     /// The sniffer missed data. `Missing` is empty where no counter tells the amount.
-    Gap(Stretch, Missing),
+    Gap(Interval, Missing),
     /// The sniffer missed an acknowledgement of this side's data.
-    MissedAck(Stretch),
+    MissedAck(Interval),
 }
 
 pub trait Receiver {

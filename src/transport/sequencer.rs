@@ -34,8 +34,8 @@ impl Sequencer {
                 Delivery::Message(Message { bytes: Cow::Owned(message.bytes.into_owned()), ..message })
             }
             Delivery::Acked(number, ack) => Delivery::Acked(number, ack),
-            Delivery::Gap(stretch, missing) => Delivery::Gap(stretch, missing),
-            Delivery::MissedAck(stretch) => Delivery::MissedAck(stretch),
+            Delivery::Gap(interval, missing) => Delivery::Gap(interval, missing),
+            Delivery::MissedAck(interval) => Delivery::MissedAck(interval),
         };
         self.arrivals += 1;
         self.waiting.insert((frame, self.arrivals), (side, owned));

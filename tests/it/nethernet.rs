@@ -108,31 +108,31 @@ fn every_command_reads_both_new_sources() {
 }
 
 /// A whole capture and its table, made once for all the cases of a property.
-struct Whole {
+struct Undamaged {
     datagrams: Vec<Datagram>,
     rows: Vec<Row>,
 }
 
-impl Whole {
-    fn of(wire: NetherNet, script: &Script) -> Whole {
+impl Undamaged {
+    fn of(wire: NetherNet, script: &Script) -> Undamaged {
         let datagrams = wire.carry(script);
-        Whole { rows: sandbox(&datagrams).rows("fight.pcap"), datagrams }
+        Undamaged { rows: sandbox(&datagrams).rows("fight.pcap"), datagrams }
     }
 }
 
-static WITH_A_BURST: LazyLock<Whole> = LazyLock::new(|| {
+static WITH_A_BURST: LazyLock<Undamaged> = LazyLock::new(|| {
     let mut script = Script::duel(60, true);
     (0..4).for_each(|_| _ = script.server(at(50) - 1, [packets::chunk(3000)]));
     let wire = NetherNet { first_tsn: u32::MAX - 100, piece_size: 1000, fragment_size: 300, ..NetherNet::default() };
-    Whole::of(wire, &script)
+    Undamaged::of(wire, &script)
 });
 
 /// Without probes, and with them.
-static WITH_CHUNKS: LazyLock<[Whole; 2]> = LazyLock::new(|| {
+static WITH_CHUNKS: LazyLock<[Undamaged; 2]> = LazyLock::new(|| {
     [false, true].map(|probes| {
         let mut script = Script::duel(300, probes);
         (1..30).for_each(|n| _ = script.server(at(n * 10) - 1, [packets::chunk(700)]));
-        Whole::of(NetherNet { piece_size: 300, fragment_size: 200, ..NetherNet::default() }, &script)
+        Undamaged::of(NetherNet { piece_size: 300, fragment_size: 200, ..NetherNet::default() }, &script)
     })
 });
 

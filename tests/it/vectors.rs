@@ -1,7 +1,7 @@
 //! Packets that Mojang's dedicated server 1.26.51 wrote. They are not ours to keep, so the test needs their path.
 
 use hitaudit::bedrock::Protocol;
-use hitaudit::bedrock::packets::{ClientPacket, Header, Kind, ServerPacket, read_client, read_server};
+use hitaudit::bedrock::packets::{ClientPacket, PacketHeader, PacketKind, ServerPacket, read_client, read_server};
 use hitaudit::model::{Reader, RuntimeId};
 
 #[test]
@@ -12,9 +12,9 @@ fn every_audited_packet_from_the_dedicated_server_decodes_to_sensible_values() {
     for cells in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
         let bytes = hex::decode(cells[5]).unwrap();
         let mut body = Reader::new(&bytes);
-        let Some(kind) = Kind::of(Header::read(&mut body).unwrap().id) else { continue };
+        let Some(kind) = PacketKind::of(PacketHeader::read(&mut body).unwrap().id) else { continue };
         assert_eq!(kind.into_str(), cells[4]);
-        if matches!(kind, Kind::InventoryTransaction | Kind::PlayerAuthInput) {
+        if matches!(kind, PacketKind::InventoryTransaction | PacketKind::PlayerAuthInput) {
             client.extend(read_client(kind, &mut body, layout).unwrap());
         } else {
             server.extend(read_server(kind, &mut body, layout).unwrap());

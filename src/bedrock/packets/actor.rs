@@ -15,12 +15,12 @@ pub struct Spawn {
     pub is_player: bool,
     pub feet: Vec3,
     pub metadata: Metadata,
-    pub links: Vec<Link>,
+    pub links: Vec<ActorLink>,
     pub seated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Link {
+pub struct ActorLink {
     pub vehicle: UniqueId,
     pub rider: UniqueId,
     pub mounts: bool,
@@ -84,14 +84,14 @@ fn skip_properties(body: &mut Reader<'_>) -> Result<(), Malformed> {
     body.list(|float| float.skip_varints(1).and_then(|()| float.skip(4)))
 }
 
-fn mounts(body: &mut Reader<'_>, layout: &Layout) -> Result<(Vec<Link>, bool), Malformed> {
+fn mounts(body: &mut Reader<'_>, layout: &Layout) -> Result<(Vec<ActorLink>, bool), Malformed> {
     let mut links = Vec::new();
     body.list(|entry| link(entry, layout).map(|link| links.push(link)))?;
     Ok((links, layout.block_seats && body.flag()?))
 }
 
-pub fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<Link, Malformed> {
-    let link = Link { vehicle: body.unique_id()?, rider: body.unique_id()?, mounts: body.u8()? != 0 };
+pub fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<ActorLink, Malformed> {
+    let link = ActorLink { vehicle: body.unique_id()?, rider: body.unique_id()?, mounts: body.u8()? != 0 };
     body.skip(layout.link_tail_size)?;
     Ok(link)
 }

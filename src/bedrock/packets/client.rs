@@ -1,7 +1,7 @@
 //! Inputs, attacks and answers to probes.
 
 use super::fields::Fields;
-use super::{Kind, Unreadable};
+use super::{PacketKind, Unreadable};
 use crate::bedrock::version::{InputFlags, Layout, TransactionForm};
 use crate::model::{Malformed, Reader, RuntimeId};
 use glam::{DVec3, Vec3};
@@ -35,11 +35,17 @@ pub enum ClientPacket {
 
 /// `None` for a packet that changes nothing audited.
 #[inline]
-pub fn read_client(kind: Kind, body: &mut Reader<'_>, layout: &Layout) -> Result<Option<ClientPacket>, Unreadable> {
+pub fn read_client(
+    kind: PacketKind,
+    body: &mut Reader<'_>,
+    layout: &Layout,
+) -> Result<Option<ClientPacket>, Unreadable> {
     Ok(match kind {
-        Kind::PlayerAuthInput => Some(input(body, layout)?),
-        Kind::InventoryTransaction => attack(body, layout)?,
-        Kind::NetworkStackLatency => Some(ClientPacket::Latency { stamp: body.u64_le()?, wants_reply: body.flag()? }),
+        PacketKind::PlayerAuthInput => Some(input(body, layout)?),
+        PacketKind::InventoryTransaction => attack(body, layout)?,
+        PacketKind::NetworkStackLatency => {
+            Some(ClientPacket::Latency { stamp: body.u64_le()?, wants_reply: body.flag()? })
+        }
         _ => None,
     })
 }

@@ -9,7 +9,7 @@ mod terrain;
 #[cfg(test)]
 mod tests;
 
-pub use actor::{Link, Movement, Spawn};
+pub use actor::{ActorLink, Movement, Spawn};
 pub use client::{Aim, ClientPacket, read_client};
 pub use fields::name_of;
 pub use metadata::Metadata;
@@ -33,7 +33,7 @@ pub mod id {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::IntoStaticStr, strum::VariantArray,
 )]
 #[strum(const_into_str)]
-pub enum Kind {
+pub enum PacketKind {
     AddPlayer,
     AddActor,
     RemoveActor,
@@ -54,45 +54,49 @@ pub enum Kind {
     SetPassengerOfBlock,
 }
 
-impl Kind {
+impl PacketKind {
     #[inline]
-    pub fn of(id: u16) -> Option<Kind> {
+    pub fn of(id: u16) -> Option<PacketKind> {
         Some(match id {
-            12 => Kind::AddPlayer,
-            13 => Kind::AddActor,
-            14 => Kind::RemoveActor,
-            18 => Kind::MoveActorAbsolute,
-            19 => Kind::MovePlayer,
-            27 => Kind::ActorEvent,
-            30 => Kind::InventoryTransaction,
-            39 => Kind::SetActorData,
-            41 => Kind::SetActorLink,
-            58 => Kind::LevelChunk,
-            61 => Kind::ChangeDimension,
-            111 => Kind::MoveActorDelta,
-            115 => Kind::NetworkStackLatency,
-            121 => Kind::ChunkPublisherUpdate,
-            144 => Kind::PlayerAuthInput,
-            174 => Kind::SubChunk,
-            357 => Kind::SetPassengerOfBlock,
+            12 => PacketKind::AddPlayer,
+            13 => PacketKind::AddActor,
+            14 => PacketKind::RemoveActor,
+            18 => PacketKind::MoveActorAbsolute,
+            19 => PacketKind::MovePlayer,
+            27 => PacketKind::ActorEvent,
+            30 => PacketKind::InventoryTransaction,
+            39 => PacketKind::SetActorData,
+            41 => PacketKind::SetActorLink,
+            58 => PacketKind::LevelChunk,
+            61 => PacketKind::ChangeDimension,
+            111 => PacketKind::MoveActorDelta,
+            115 => PacketKind::NetworkStackLatency,
+            121 => PacketKind::ChunkPublisherUpdate,
+            144 => PacketKind::PlayerAuthInput,
+            174 => PacketKind::SubChunk,
+            357 => PacketKind::SetPassengerOfBlock,
             _ => return None,
         })
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Header {
+pub struct PacketHeader {
     pub id: u16,
     /// Which player of a split screen sends the packet, or is to get it. 0 is the main one.
     pub sender: u8,
     pub recipient: u8,
 }
 
-impl Header {
+impl PacketHeader {
     #[inline]
-    pub fn read(reader: &mut Reader<'_>) -> Result<Header, Malformed> {
+    pub fn read(reader: &mut Reader<'_>) -> Result<PacketHeader, Malformed> {
         let bits = reader.varint()?;
-        Ok(Header { id: (bits & 0x3ff) as u16, sender: (bits >> 10 & 3) as u8, recipient: (bits >> 12 & 3) as u8 })
+        Ok(PacketHeader {
+            id: (bits & 0x3ff) as u16,
+            sender: (bits >> 10 & 3) as u8,
+            recipient: (bits >> 12 & 3) as u8,
+        })
     }
 }
 
@@ -120,7 +124,7 @@ pub enum ServerPacket {
     Remove(UniqueId),
     Move(Movement),
     Data(RuntimeId, Metadata),
-    Link(Link),
+    Link(ActorLink),
     Seat { actor: UniqueId, seated: bool },
     Death(RuntimeId),
     ChangeDimension,
@@ -130,30 +134,40 @@ pub enum ServerPacket {
 
 /// `None` for a packet that changes nothing audited.
 #[inline]
-pub fn read_server(kind: Kind, body: &mut Reader<'_>, layout: &Layout) -> Result<Option<ServerPacket>, Unreadable> {
+pub fn read_server(
+    kind: PacketKind,
+    body: &mut Reader<'_>,
+    layout: &Layout,
+) -> Result<Option<ServerPacket>, Unreadable> {
     const DEATH: u8 = 3;
     Ok(Some(match kind {
-        Kind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
-        Kind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
-        Kind::RemoveActor => ServerPacket::Remove(body.unique_id()?),
-        Kind::MoveActorAbsolute => ServerPacket::Move(actor::move_absolute(body)?),
-        Kind::MoveActorDelta => ServerPacket::Move(actor::move_delta(body, layout)?),
-        Kind::MovePlayer => return Ok(actor::move_player(body)?.map(ServerPacket::Move)),
-        Kind::SetActorData => ServerPacket::Data(body.runtime_id()?, metadata::read(body, layout)?),
-        Kind::SetActorLink => ServerPacket::Link(actor::link(body, layout)?),
-        Kind::SetPassengerOfBlock if layout.block_seats => {
+        PacketKind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
+        PacketKind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
+        PacketKind::RemoveActor => ServerPacket::Remove(body.unique_id()?),
+        PacketKind::MoveActorAbsolute => ServerPacket::Move(actor::move_absolute(body)?),
+        PacketKind::MoveActorDelta => ServerPacket::Move(actor::move_delta(body, layout)?),
+        PacketKind::MovePlayer => return Ok(actor::move_player(body)?.map(ServerPacket::Move)),
+        PacketKind::SetActorData => ServerPacket::Data(body.runtime_id()?, metadata::read(body, layout)?),
+        PacketKind::SetActorLink => ServerPacket::Link(actor::link(body, layout)?),
+        PacketKind::SetPassengerOfBlock if layout.block_seats => {
             ServerPacket::Seat { actor: body.unique_id()?, seated: body.flag()? }
         }
-        Kind::ActorEvent => match (body.runtime_id()?, body.u8()?) {
+        PacketKind::ActorEvent => match (body.runtime_id()?, body.u8()?) {
             (actor, DEATH) => ServerPacket::Death(actor),
             _ => return Ok(None),
         },
-        Kind::ChangeDimension => ServerPacket::ChangeDimension,
-        Kind::NetworkStackLatency => ServerPacket::Probe { stamp: body.u64_le()?, wants_reply: body.flag()? },
+        PacketKind::ChangeDimension => ServerPacket::ChangeDimension,
+        PacketKind::NetworkStackLatency => ServerPacket::Probe { stamp: body.u64_le()?, wants_reply: body.flag()? },
         // Terrain only feeds an optional rule, so a packet that does not fit costs that rule and not the session.
-        Kind::LevelChunk => ServerPacket::Terrain(terrain::level_chunk(body, layout).unwrap_or(Terrain::Unreadable)),
-        Kind::SubChunk => ServerPacket::Terrain(terrain::sub_chunks(body, layout).unwrap_or(Terrain::Unreadable)),
-        Kind::ChunkPublisherUpdate => ServerPacket::Terrain(terrain::publisher(body).unwrap_or(Terrain::Unreadable)),
-        Kind::SetPassengerOfBlock | Kind::InventoryTransaction | Kind::PlayerAuthInput => return Ok(None),
+        PacketKind::LevelChunk => {
+            ServerPacket::Terrain(terrain::level_chunk(body, layout).unwrap_or(Terrain::Unreadable))
+        }
+        PacketKind::SubChunk => ServerPacket::Terrain(terrain::sub_chunks(body, layout).unwrap_or(Terrain::Unreadable)),
+        PacketKind::ChunkPublisherUpdate => {
+            ServerPacket::Terrain(terrain::publisher(body).unwrap_or(Terrain::Unreadable))
+        }
+        PacketKind::SetPassengerOfBlock | PacketKind::InventoryTransaction | PacketKind::PlayerAuthInput => {
+            return Ok(None);
+        }
     }))
 }

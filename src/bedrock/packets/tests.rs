@@ -6,13 +6,13 @@ use crate::model::limits::NBT_DEPTH;
 use glam::{I64Vec2, I64Vec3, Vec3};
 
 fn read<T>(
-    decode: fn(Kind, &mut Reader<'_>, &Layout) -> Result<Option<T>, Unreadable>,
+    decode: fn(PacketKind, &mut Reader<'_>, &Layout) -> Result<Option<T>, Unreadable>,
     protocol: u32,
     hex: &str,
 ) -> Result<Option<T>, Unreadable> {
     let bytes = hex::decode(hex.replace(' ', "")).unwrap();
     let mut body = Reader::new(&bytes);
-    let kind = Kind::of(Header::read(&mut body).unwrap().id).unwrap();
+    let kind = PacketKind::of(PacketHeader::read(&mut body).unwrap().id).unwrap();
     decode(kind, &mut body, Protocol::new(protocol).unwrap().layout)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{PerSide, Side};
-use crate::transport::{Delivery, Message, Missing, Receiver, Stretch};
+use crate::transport::{Delivery, Interval, Message, Missing, Receiver};
 use std::borrow::Cow;
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl<R: Receiver> Receiver for Join<'_, R> {
         let Some((&to_come, piece)) = message.bytes.split_first() else { return };
         let mut earlier = pieces.open[sender].take_if(|open| open.channel == message.channel || to_come > 0);
         if earlier.take_if(|open| open.to_come - 1 != to_come).is_some() {
-            out.receive(sender, Delivery::Gap(Stretch { since: message.seen, until: message.at }, Missing::default()));
+            out.receive(sender, Delivery::Gap(Interval { since: message.seen, until: message.at }, Missing::default()));
         }
         let bytes = match earlier {
             None => Cow::Borrowed(piece),

@@ -4,17 +4,17 @@ use super::chunk::{Chunk, Data, chunks};
 use super::fragments::Fragments;
 use crate::model::limits::DATA_CHANNELS;
 use crate::model::{Moment, PerSide, Refusal, Side, Span, Timestamp};
-use crate::transport::channel::Whole;
+use crate::transport::channel::Assembled;
 use crate::transport::counter::Counter;
 use crate::transport::link::Link;
-use crate::transport::{Delivery, Missing, PART_LIFE, Receiver, Stretch};
+use crate::transport::{Delivery, Interval, Missing, PART_LIFE, Receiver};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Debug, Default)]
-struct Sender {
+struct SctpSender {
     tsn: Counter<32>,
     streams: FxHashMap<u16, Counter<16>>,
     fragments: Fragments,
@@ -26,7 +26,7 @@ struct Sender {
 #[derive(Debug, Default)]
 pub struct Sctp {
     link: Link,
-    senders: PerSide<Sender>,
+    senders: PerSide<SctpSender>,
     sniffer_drops: bool,
     swept: Timestamp,
 }
@@ -80,7 +80,7 @@ impl Sctp {
             let order = sender.streams.entry(data.stream).or_default();
             let index = data.sequence.map(|sequence| order.advance(sequence.into()));
             DATA_CHANNELS.check(sender.streams.len())?;
-            let message = Whole { units, packet: tsn, seen: at, bytes: data.is_binary.then_some(bytes) };
+            let message = Assembled { units, packet: tsn, seen: at, bytes: data.is_binary.then_some(bytes) };
             self.link.offer(side, data.stream, index, message, out);
         }
         Ok(())
@@ -96,7 +96,7 @@ impl Sctp {
             && (self.sniffer_drops || self.is_captured_at(sender.other()))
             && let Some(since) = self.link.sides[sender].ledger.earliest_unacknowledged(&(0..cumulative + 1))
         {
-            self.link.announce(sender, Delivery::MissedAck(Stretch { since, until: at }), out);
+            self.link.announce(sender, Delivery::MissedAck(Interval { since, until: at }), out);
         }
         self.acknowledge(sender, at, 0..cumulative + 1, out);
         for &[a, b, c, d] in blocks {
@@ -118,7 +118,7 @@ impl Sctp {
             direction.units.fill(tsns.clone());
             self.sniffer_drops = true;
             let since = at.time - (direction.ledger.longest_round_trip + Span::TICK);
-            self.link.announce(sender, Delivery::Gap(Stretch { since, until: at }, Missing::default()), out);
+            self.link.announce(sender, Delivery::Gap(Interval { since, until: at }, Missing::default()), out);
         }
         self.link.acknowledge(sender, &tsns, out);
     }
@@ -129,7 +129,7 @@ impl Sctp {
         direction.units.fill(tsns.clone());
         // What passed the capture point has been read, though the peer may never have had it.
         if let Some(since) = direction.ledger.earliest_unacknowledged(&tsns) {
-            self.link.announce(sender, Delivery::Gap(Stretch { since, until: at }, Missing::default()), out);
+            self.link.announce(sender, Delivery::Gap(Interval { since, until: at }, Missing::default()), out);
         }
     }
 

@@ -3,20 +3,20 @@
 mod split;
 pub mod wire;
 
-use super::channel::Whole;
+use super::channel::Assembled;
 use super::counter::Counter;
 use super::link::Link;
 use super::range_set::RangeSet;
-use super::{Delivery, Message, Missing, PART_LIFE, PathStats, Receiver, Stretch};
+use super::{Delivery, Interval, Message, Missing, PART_LIFE, PathStats, Receiver};
 use crate::model::{Moment, PerSide, Refusal, Side, Timestamp};
 use smallvec::SmallVec;
 use split::Splits;
 use std::borrow::Cow;
 use std::ops::Range;
-use wire::{Datagram, Frame};
+use wire::{Encapsulated, RakNetDatagram};
 
 #[derive(Debug, Default)]
-struct Sender {
+struct RakNetSender {
     datagram: Counter<24>,
     reliable: Counter<24>,
     order: SmallVec<[Counter<24>; 1]>,
@@ -29,7 +29,7 @@ struct Sender {
 #[derive(Debug, Default)]
 pub struct RakNet {
     link: Link,
-    senders: PerSide<Sender>,
+    senders: PerSide<RakNetSender>,
     swept: Timestamp,
 }
 
@@ -38,8 +38,8 @@ impl RakNet {
     pub fn datagram(&mut self, side: Side, at: Moment, payload: &[u8], out: &mut impl Receiver) -> Result<(), Refusal> {
         let out = &mut Unwrap(out);
         self.link.begin(side, at, out);
-        match Datagram::parse(payload) {
-            Ok(Datagram::Data { number, frames }) if frames.are_sound() => {
+        match RakNetDatagram::parse(payload) {
+            Ok(RakNetDatagram::Data { number, frames }) if frames.are_sound() => {
                 let sender = &mut self.senders[side];
                 let packet = sender.datagram.advance(number);
                 if sender.datagrams.insert(packet) {
@@ -51,7 +51,7 @@ impl RakNet {
                     self.senders[side].resent += u64::from(resent);
                 }
             }
-            Ok(Datagram::Ack(records)) => {
+            Ok(RakNetDatagram::Ack(records)) => {
                 for record in records {
                     let packets = self.senders[side.other()].locate(record);
                     if let Some(unseen) = self.senders[side.other()].datagrams.first_absent(packets.clone()) {
@@ -60,7 +60,7 @@ impl RakNet {
                     self.link.acknowledge(side.other(), &packets, out);
                 }
             }
-            Ok(Datagram::Nack(records)) => {
+            Ok(RakNetDatagram::Nack(records)) => {
                 for record in records {
                     self.link.sides[side.other()].ledger.refuse(&self.senders[side.other()].locate(record));
                 }
@@ -82,7 +82,7 @@ impl RakNet {
         side: Side,
         packet: u64,
         at: Moment,
-        frame: &Frame<'_>,
+        frame: &Encapsulated<'_>,
         out: &mut impl Receiver,
     ) -> Result<bool, Refusal> {
         let sender = &mut self.senders[side];
@@ -111,7 +111,7 @@ impl RakNet {
             side,
             channel.into(),
             index,
-            Whole { units, packet, seen: at, bytes: matters.then_some(bytes) },
+            Assembled { units, packet, seen: at, bytes: matters.then_some(bytes) },
             out,
         );
         Ok(true)
@@ -136,7 +136,7 @@ impl RakNet {
     }
 }
 
-impl Sender {
+impl RakNetSender {
     #[inline]
     fn locate(&self, (first, last): (u32, u32)) -> Range<u64> {
         let start = self.datagram.locate(first);
@@ -155,7 +155,7 @@ impl<R: Receiver> Receiver for Unwrap<'_, R> {
             [wire::GAME_BATCH, batch @ ..] => Delivery::Message(Message { bytes: Cow::Borrowed(batch), ..*message }),
             // Bedrock orders nothing else, so this may be a batch whose first byte is corrupt.
             other => Delivery::Gap(
-                Stretch { since: message.seen, until: message.at },
+                Interval { since: message.seen, until: message.at },
                 Missing { messages: 1, bytes: other.len() as u64 },
             ),
         };

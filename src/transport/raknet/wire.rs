@@ -10,7 +10,7 @@ pub const CONTROL_IDS: [u8; 7] = [0x00, 0x04, 0x03, CONNECTION_REQUEST, 0x10, 0x
 pub const GAME_BATCH: u8 = 0xfe;
 
 #[derive(Clone, Debug)]
-pub enum Datagram<'a> {
+pub enum RakNetDatagram<'a> {
     /// Either of the client's two requests to open a connection.
     OpenRequest,
     Data {
@@ -21,20 +21,20 @@ pub enum Datagram<'a> {
     Nack(Records<'a>),
 }
 
-impl<'a> Datagram<'a> {
+impl<'a> RakNetDatagram<'a> {
     /// Reads the header. Frames and records are checked as they are iterated.
     #[inline]
-    pub fn parse(payload: &'a [u8]) -> Result<Datagram<'a>, Malformed> {
+    pub fn parse(payload: &'a [u8]) -> Result<RakNetDatagram<'a>, Malformed> {
         let mut reader = Reader::new(payload);
         match reader.u8()? {
-            0x05 | 0x07 if reader.rest().starts_with(&MAGIC) => Ok(Datagram::OpenRequest),
+            0x05 | 0x07 if reader.rest().starts_with(&MAGIC) => Ok(RakNetDatagram::OpenRequest),
             flags @ 0xc0.. => {
                 // An optional estimate of the arrival rate.
                 reader.skip(if flags & 0x20 == 0 { 0 } else { 4 })?;
-                Records::new(reader).map(Datagram::Ack)
+                Records::new(reader).map(RakNetDatagram::Ack)
             }
-            0xa0.. => Records::new(reader).map(Datagram::Nack),
-            0x80.. => Ok(Datagram::Data { number: reader.u24_le()?, frames: Frames(reader) }),
+            0xa0.. => Records::new(reader).map(RakNetDatagram::Nack),
+            0x80.. => Ok(RakNetDatagram::Data { number: reader.u24_le()?, frames: Frames(reader) }),
             _ => Err(Malformed),
         }
     }
@@ -67,7 +67,7 @@ impl Iterator for Records<'_> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Frame<'a> {
+pub struct Encapsulated<'a> {
     pub reliable_index: Option<u32>,
     /// Absent from sequenced frames too, which name an order index but do not take it.
     pub order: Option<Order>,
@@ -105,7 +105,7 @@ impl<'a> Frames<'a> {
     }
 
     #[inline]
-    fn read(&mut self) -> Result<Frame<'a>, Malformed> {
+    fn read(&mut self) -> Result<Encapsulated<'a>, Malformed> {
         let reader = &mut self.0;
         let flags = reader.u8()?;
         let reliability = flags >> 5;
@@ -123,15 +123,15 @@ impl<'a> Frames<'a> {
         if length == 0 || order.is_some_and(|o| o.channel >= 32) || split.is_some_and(|s| s.index >= s.count) {
             return Err(Malformed);
         }
-        Ok(Frame { reliable_index, order, split, body: reader.take(length)? })
+        Ok(Encapsulated { reliable_index, order, split, body: reader.take(length)? })
     }
 }
 
 impl<'a> Iterator for Frames<'a> {
-    type Item = Frame<'a>;
+    type Item = Encapsulated<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<Frame<'a>> {
+    fn next(&mut self) -> Option<Encapsulated<'a>> {
         self.read().ok()
     }
 }
@@ -143,9 +143,11 @@ mod tests {
     #[test]
     fn reads_a_split_ordered_frame() {
         let bytes = hex::decode("8407000070001105000002000001000000030101000000 02aabbcc".replace(' ', "")).unwrap();
-        let Ok(Datagram::Data { number: 7, mut frames }) = Datagram::parse(&bytes) else { panic!("not data") };
+        let Ok(RakNetDatagram::Data { number: 7, mut frames }) = RakNetDatagram::parse(&bytes) else {
+            panic!("not data")
+        };
         assert!(frames.are_sound());
-        let expected = Frame {
+        let expected = Encapsulated {
             reliable_index: Some(5),
             order: Some(Order { channel: 1, index: 2 }),
             split: Some(Split { id: 257, count: 3, index: 2 }),
@@ -157,7 +159,7 @@ mod tests {
     #[test]
     fn reads_ack_ranges_past_the_rate_field() {
         let bytes = hex::decode("e0000000000002010500000000000 0ffffff".replace(' ', "")).unwrap();
-        let Ok(Datagram::Ack(records)) = Datagram::parse(&bytes) else { panic!("not an ACK") };
+        let Ok(RakNetDatagram::Ack(records)) = RakNetDatagram::parse(&bytes) else { panic!("not an ACK") };
         assert_eq!(records.collect::<Vec<_>>(), [(5, 5), (0, 0xff_ffff)]);
     }
 }
