@@ -22,13 +22,16 @@ pub struct KeyExchange {
     pub client_key: Vec<u8>,
 }
 
+/// Why a text gave no key.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum KeyError {
+    /// Nothing in it has the form of a key.
     #[error(
         "it holds no key; expected `BEDROCK_KEY <salt> <key>` or `CLIENT_RANDOM` lines, a 64-digit hex word, \
          or a P-384 private key in PEM"
     )]
     NoKeys,
+    /// Its PEM block cannot be used.
     #[error("its PEM block is not an unencrypted P-384 private key; `openssl pkey -in KEY` removes a passphrase")]
     BadPem,
 }

@@ -1,23 +1,60 @@
 //! Audits Minecraft Bedrock melee hits in packet captures.
 //!
-//! Data flows one way through the modules, each of which uses only those before it: [`model`], [`keys`],
-//! [`capture`], [`transport`], [`bedrock`], [`timeline`], [`tracker`], [`audit`], [`runner`], [`foul_table`],
-//! [`gate`], and with the `cli` feature `output` and `cli`. The library's interface is not stable; the command's is.
+//! An [`Engine`] takes datagrams or whole files, and gives an [`Event`] for each input, session and fight.
+//!
+//! ```
+//! use hitaudit::{Engine, Event, Settings};
+//!
+//! let mut engine = Engine::new(Settings::default());
+//! engine.add_keys(&std::fs::read_to_string("fixtures/duel-lerp.keys")?)?;
+//! engine.handle_file("duel", std::fs::read("fixtures/duel-lerp.pcap")?);
+//! let mut judged = Vec::new();
+//! while let Some(event) = engine.poll_event() {
+//!     if let Event::Fight(fight) = event {
+//!         judged.push(fight.attacks.iter().filter(|attack| !attack.status.is_unverifiable()).count());
+//!     }
+//! }
+//! assert_eq!(judged[0], 96);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library's interface is not stable; the command's is. `docs/architecture.md` maps the code.
 
-pub mod audit;
-pub mod bedrock;
-pub mod capture;
-pub mod check;
+#![warn(missing_docs)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "the command line uses the rest"))]
+
+mod audit;
+mod bedrock;
+mod capture;
+mod check;
 #[cfg(feature = "cli")]
-pub mod cli;
-pub mod foul_table;
-pub mod gate;
-pub mod keys;
-pub mod model;
+mod cli;
+mod engine;
+mod foul_table;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
+mod gate;
+mod keys;
+mod model;
 #[cfg(feature = "cli")]
-pub mod render;
-pub mod replay;
-pub mod runner;
-pub mod settings;
-pub mod timeline;
-pub mod transport;
+mod render;
+mod replay;
+#[cfg(feature = "cli")]
+mod runner;
+mod settings;
+mod timeline;
+mod transport;
+
+pub use audit::AttackRecord;
+pub use capture::Direction;
+pub use engine::{Engine, Event, FightReport, FileReport, SessionReport};
+pub use keys::KeyError;
+pub use model::Timestamp;
+pub use settings::Settings;
+
+/// The whole program, for `main.rs`.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub fn run_command_line() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    hitaudit::cli::main()
+    hitaudit::run_command_line()
 }

@@ -166,24 +166,34 @@ pub enum CpsRule {
     Attacks,
 }
 
+/// What the audit assumes of the server's check and of an honest client. Lengths are in blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Narrows the view and the gate. Both models are always computed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Model>,
+    /// A deviation above this is a foul.
     pub threshold: f64,
     /// What the server grows the target's box by.
     pub padding: f64,
+    /// How the boxes at two positions make one target.
     pub boxes: BoxRule,
+    /// Which axes a deviation is measured on.
     pub distance: DistanceRule,
+    /// How its horizontal part is measured.
     pub deviation_h: HorizontalRule,
+    /// What a foul table's `ack` column shows.
     pub ack: AckReading,
+    /// What counts as a click.
     pub cps: CpsRule,
+    /// What confirms a move to the server.
     pub ack_source: AckChoice,
     /// What an honest client grows it by, which does not change with the server.
     pub client_padding: f64,
+    /// How far an honest client can hit.
     pub reach: f64,
+    /// Whether a lerp places an actor at once when it moves in an unloaded chunk.
     pub place_when_unloaded: bool,
 }
 
@@ -217,6 +227,7 @@ pub enum ProfileError {
 const MOST_BLOCKS: f64 = 64.0;
 
 impl Settings {
+    /// Reads a TOML profile. What it leaves out keeps its default.
     pub fn from_profile(text: &str) -> Result<Settings, ProfileError> {
         let settings: Settings =
             toml::from_str(text).map_err(|error| ProfileError::Syntax(toml_problem(text, &error)))?;
@@ -231,6 +242,7 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Writes every setting as a TOML profile.
     pub fn to_profile(&self) -> String {
         toml::to_string(self).unwrap_or_default()
     }

@@ -2,9 +2,6 @@
 
 use crate::grow::Seed;
 use ctr::cipher::{KeyIvInit, StreamCipher};
-use hitaudit::model::{FrameId, Moment, PerSide, Side, Timestamp};
-use hitaudit::transport::raknet::RakNet;
-use hitaudit::transport::{Delivery, Receiver};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -12,14 +9,33 @@ use std::time::Instant;
 /// Each side sends two batches before the cipher starts.
 const CLEAR_BATCHES: usize = 2;
 
+/// The bodies of one direction's ordered RakNet frames, by order index and then by part.
 #[derive(Default)]
-struct Batches(PerSide<Vec<Vec<u8>>>);
+struct Messages<'a>(BTreeMap<u32, BTreeMap<u32, &'a [u8]>>);
 
-impl Receiver for Batches {
-    fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {
-        if let Delivery::Message(batch) = delivery {
-            self.0[sender].push(batch.bytes.into_owned());
+impl<'a> Messages<'a> {
+    /// Enough of RakNet for the seeds, which miss nothing and use one channel. The checksums would show otherwise.
+    fn add(&mut self, datagram: &'a [u8]) {
+        let is_data = datagram[0] & 0xe0 == 0x80;
+        let mut rest = if is_data { &datagram[4..] } else { &[] };
+        while !rest.is_empty() {
+            let mut take = |length: usize| rest.split_off(..length).unwrap();
+            let flags = take(1)[0];
+            let length = usize::from(u16::from_be_bytes(take(2).try_into().unwrap())).div_ceil(8);
+            // By reliability: a reliable index, a sequence index, and an order index with its channel.
+            let indices = take([0, 7, 3, 7, 10, 0, 3, 7][usize::from(flags >> 5)]);
+            let part = if flags & 0x10 == 0 { 0 } else { u32::from_be_bytes(take(10)[6..].try_into().unwrap()) };
+            let body = take(length);
+            if matches!(flags >> 5, 3 | 7) {
+                let order = u32::from_le_bytes([indices[3], indices[4], indices[5], 0]);
+                self.0.entry(order).or_default().insert(part, body);
+            }
         }
+    }
+
+    fn batches(self) -> Vec<Vec<u8>> {
+        let messages = self.0.into_values().map(|parts| parts.into_values().collect::<Vec<_>>().concat());
+        messages.filter_map(|message| message.strip_prefix(&[0xfe]).map(Vec::from)).collect()
     }
 }
 
@@ -28,16 +44,12 @@ pub struct Floor(Vec<([u8; 32], Vec<Vec<u8>>)>);
 
 impl Floor {
     pub fn new(seed: &Seed) -> Floor {
-        let mut sessions: BTreeMap<&[u8], (RakNet, Batches)> = BTreeMap::new();
-        for (number, frame) in (1..).zip(&seed.frames) {
-            let (side, client_port) =
-                if seed.is_from_client(frame) { (Side::First, 34..36) } else { (Side::Second, 36..38) };
-            let (raknet, batches) = sessions.entry(&frame.bytes[client_port]).or_default();
-            let at = Moment::new(FrameId(number), Timestamp(frame.micros.cast_signed() * 1000));
-            raknet.datagram(side, at, &frame.bytes[42..], batches).unwrap();
+        let mut by_ports: BTreeMap<&[u8], Messages<'_>> = BTreeMap::new();
+        for frame in &seed.frames {
+            by_ports.entry(&frame.bytes[34..38]).or_default().add(&frame.bytes[42..]);
         }
         let keys = seed.keys.split_whitespace().filter_map(|word| hex::decode(word).ok()?.try_into().ok());
-        let directions = sessions.into_values().flat_map(|(_, batches)| batches.0.0);
+        let directions = by_ports.into_values().map(Messages::batches);
         // A server's ping to itself is a flow too.
         let directions = directions.filter(|batches| batches.len() > CLEAR_BATCHES).map(|mut batches| {
             batches.drain(..CLEAR_BATCHES);

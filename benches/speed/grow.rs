@@ -25,7 +25,7 @@ impl Seed {
     }
 
     /// A seed starts with a datagram to the server's port.
-    pub fn is_from_client(&self, frame: &Frame) -> bool {
+    fn is_from_client(&self, frame: &Frame) -> bool {
         frame.bytes[36..38] == self.frames[0].bytes[36..38]
     }
 

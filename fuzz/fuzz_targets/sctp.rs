@@ -1,14 +1,10 @@
 //! Plain SCTP packets, which the fuzzer could never reach through DTLS.
 #![no_main]
 
-use hitaudit::model::Carrier;
-use hitaudit::transport::nethernet::DataChannels;
-use hitaudit_fuzz::{Game, traffic};
+use hitaudit_fuzz::{audit, traffic};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let (mut channels, mut game) = (DataChannels::default(), Game::default());
-    if traffic(data).all(|(side, at, packet)| channels.packet(side, at, packet, &mut game).is_ok()) {
-        channels.finish(&mut game);
-    }
-    game.finish(Carrier::Nethernet);
+    audit(|engine| {
+        traffic(data).for_each(|(time, direction, packet)| engine.handle_plain_sctp(time, direction, packet))
+    });
 });

@@ -9,14 +9,22 @@ use crate::timeline::Size;
 use glam::DVec3;
 use smallvec::SmallVec;
 
+/// What the audit made of one attack.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AttackRecord {
+    /// From 1 within the session.
     pub number: u32,
+    /// When it took effect.
     pub at: Moment,
+    /// The attacker's position, as the attack gives it.
     pub eye: DVec3,
+    /// Where the client says that it hit.
     pub click: Option<DVec3>,
+    /// What kind of click position the client sent.
     pub click_kind: ClickKind,
+    /// Clicks in the second up to it.
     pub cps: u32,
+    /// Whether it was judged, and if not, why.
     pub status: Status,
     /// Present for the statuses `judged`, `size-assumed` and `no-click`.
     pub measured: Option<Measured>,

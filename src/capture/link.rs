@@ -1,11 +1,11 @@
 //! From a link-layer frame to a UDP datagram, through IP reassembly.
 
-use super::Frame;
+use super::LinkFrame;
 use crate::model::{Span, Timestamp};
 use etherparse::defrag::{IpDefragPayloadVec, IpDefragPool};
 use etherparse::{EtherType, IpNumber, LaxIpSlice, SingleVlanSlice, SlicedPacket, UdpHeaderSlice};
 use pcap_parser::Linktype;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 /// An address and port in a form that is quick to compare and hash. IPv4 is mapped into IPv6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,8 +20,18 @@ impl From<Endpoint> for SocketAddr {
     }
 }
 
+impl From<SocketAddr> for Endpoint {
+    fn from(address: SocketAddr) -> Endpoint {
+        let ip = match address.ip() {
+            IpAddr::V4(v4) => v4.to_ipv6_mapped(),
+            IpAddr::V6(v6) => v6,
+        };
+        Endpoint { ip: ip.to_bits(), port: address.port() }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
-pub struct Datagram<'a> {
+pub struct UdpDatagram<'a> {
     pub source: Endpoint,
     pub destination: Endpoint,
     pub payload: &'a [u8],
@@ -31,7 +41,7 @@ pub struct Datagram<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Unpacked<'a> {
-    Udp(Datagram<'a>),
+    Udp(UdpDatagram<'a>),
     /// Not UDP, or a fragment that completes nothing yet.
     Other,
     UnsupportedLink(Linktype),
@@ -52,7 +62,7 @@ pub struct LinkDecoder {
 
 impl LinkDecoder {
     #[inline]
-    pub fn unpack<'a>(&'a mut self, frame: &Frame<'a>, now: Timestamp) -> Unpacked<'a> {
+    pub fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
         match ip_packet(frame.link, frame.bytes) {
             Ok(ip) => ip.and_then(|ip| self.udp(ip, frame.bytes.len(), now)).map_or(Unpacked::Other, Unpacked::Udp),
             Err(link) => Unpacked::UnsupportedLink(link),
@@ -60,7 +70,7 @@ impl LinkDecoder {
     }
 
     #[inline]
-    fn udp<'a>(&'a mut self, bytes: &'a [u8], captured: usize, now: Timestamp) -> Option<Datagram<'a>> {
+    fn udp<'a>(&'a mut self, bytes: &'a [u8], captured: usize, now: Timestamp) -> Option<UdpDatagram<'a>> {
         // Lax, because strict slicing rejects cut frames and the zero lengths that offload leaves.
         let sliced = LaxIpSlice::from_slice(bytes);
         let mapped = |v4: Ipv4Addr| v4.to_ipv6_mapped().to_bits();
@@ -79,7 +89,7 @@ impl LinkDecoder {
         let header = UdpHeaderSlice::from_slice(segment).ok()?;
         let length = usize::from(header.length());
         let payload = segment.get(8..length).unwrap_or(&segment[8..]);
-        Some(Datagram {
+        Some(UdpDatagram {
             source: Endpoint { ip: source, port: header.source_port() },
             destination: Endpoint { ip: destination, port: header.destination_port() },
             payload,

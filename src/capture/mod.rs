@@ -8,9 +8,9 @@ mod s2;
 mod window;
 
 pub use container::{Format, Stream, open};
-pub use link::{Datagram, Endpoint, LinkDecoder, Unpacked};
-pub use pcap::{Frame, PcapReader, Record};
-pub use proxy_log::{ProxyLogReader, ProxyPacket};
+pub use link::{Endpoint, LinkDecoder, UdpDatagram, Unpacked};
+pub use pcap::{LinkFrame, PcapReader, PcapRecord};
+pub use proxy_log::{Direction, ProxyLogReader, ProxyPacket};
 
 use crate::model::limits::Limit;
 use std::io;

@@ -10,7 +10,7 @@ use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, InterfaceDescriptionBlock, Linktype, OptionCode, PcapHeader, SecretsType};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Frame<'a> {
+pub struct LinkFrame<'a> {
     /// Absent from simple packet blocks.
     pub time: Option<Timestamp>,
     pub link: Linktype,
@@ -18,8 +18,8 @@ pub struct Frame<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Record<'a> {
-    Frame(Frame<'a>),
+pub enum PcapRecord<'a> {
+    Frame(LinkFrame<'a>),
     /// An NSS key log from a secrets block.
     TlsSecrets(&'a [u8]),
     /// Not a packet, but Wireshark gives it a frame number.
@@ -29,10 +29,10 @@ pub enum Record<'a> {
 
 pub struct PcapReader {
     window: Window,
-    layout: Layout,
+    variant: PcapVariant,
 }
 
-enum Layout {
+enum PcapVariant {
     Legacy(PcapHeader),
     Blocks(Section),
 }
@@ -58,23 +58,25 @@ const OBSOLETE_PACKET: u32 = 2;
 impl PcapReader {
     pub fn new(stream: Stream) -> Result<PcapReader, CaptureError> {
         let mut window = Window::new(stream);
-        let layout = if window.peek(4)? == SECTION_MAGIC {
-            Layout::Blocks(Section::default())
+        let variant = if window.peek(4)? == SECTION_MAGIC {
+            PcapVariant::Blocks(Section::default())
         } else {
             let header = pcap_parser::parse_pcap_header(window.take(24)?);
-            Layout::Legacy(header.map_err(|_| CaptureError::Unrecognised)?.1)
+            PcapVariant::Legacy(header.map_err(|_| CaptureError::Unrecognised)?.1)
         };
-        Ok(PcapReader { window, layout })
+        Ok(PcapReader { window, variant })
     }
 
     #[inline]
-    pub fn next_record(&mut self) -> Result<Option<Record<'_>>, CaptureError> {
+    pub fn next_record(&mut self) -> Result<Option<PcapRecord<'_>>, CaptureError> {
         if self.window.at_end()? {
             return Ok(None);
         }
-        match &mut self.layout {
-            Layout::Legacy(header) => legacy_frame(&mut self.window, header).map(|frame| Some(Record::Frame(frame))),
-            Layout::Blocks(section) => section.next_block(&mut self.window).map(Some),
+        match &mut self.variant {
+            PcapVariant::Legacy(header) => {
+                legacy_frame(&mut self.window, header).map(|frame| Some(PcapRecord::Frame(frame)))
+            }
+            PcapVariant::Blocks(section) => section.next_block(&mut self.window).map(Some),
         }
     }
 }
@@ -86,7 +88,7 @@ fn word(bytes: &[u8], at: usize, big_endian: bool) -> Result<u32, CaptureError> 
 }
 
 #[inline]
-fn legacy_frame<'a>(window: &'a mut Window, header: &PcapHeader) -> Result<Frame<'a>, CaptureError> {
+fn legacy_frame<'a>(window: &'a mut Window, header: &PcapHeader) -> Result<LinkFrame<'a>, CaptureError> {
     let head = if header.is_modified_format() { 24 } else { 16 };
     let length = word(window.peek(head)?, 8, header.is_bigendian())? as usize;
     let record = window.take(length.saturating_add(head))?;
@@ -99,7 +101,7 @@ fn legacy_frame<'a>(window: &'a mut Window, header: &PcapHeader) -> Result<Frame
     }
     .map_err(|_| CaptureError::Corrupt)?;
     let fraction = i64::from(block.ts_usec) * if header.is_nanosecond_precision() { 1 } else { 1000 };
-    Ok(Frame {
+    Ok(LinkFrame {
         time: Some(Timestamp(i64::from(block.ts_sec) * 1_000_000_000 + fraction)),
         // The upper half tells the length of a frame check sequence.
         link: Linktype(header.network.0 & 0xffff),
@@ -108,7 +110,7 @@ fn legacy_frame<'a>(window: &'a mut Window, header: &PcapHeader) -> Result<Frame
 }
 
 impl Section {
-    fn next_block<'a>(&mut self, window: &'a mut Window) -> Result<Record<'a>, CaptureError> {
+    fn next_block<'a>(&mut self, window: &'a mut Window) -> Result<PcapRecord<'a>, CaptureError> {
         let head = window.peek(12)?;
         if head.starts_with(&SECTION_MAGIC) {
             *self = Section { big_endian: head.ends_with(&BIG_ENDIAN_MARK), interfaces: Vec::new() };
@@ -122,7 +124,7 @@ impl Section {
         Ok(match parse(bytes).map_err(|_| CaptureError::Corrupt)?.1 {
             Block::InterfaceDescription(block) => {
                 self.interfaces.push(Interface::new(&block, self.big_endian));
-                Record::Other
+                PcapRecord::Other
             }
             Block::EnhancedPacket(block) => {
                 let bytes = &block.data[..block.packet_data().len()];
@@ -134,17 +136,17 @@ impl Section {
                 interface.frame(None, &block.data[..block.packet_data().len().min(snapped as usize)])
             }
             Block::DecryptionSecrets(block) if block.secrets_type == SecretsType::TlsKeyLog => {
-                Record::TlsSecrets(block.data.get(..block.secrets_len as usize).unwrap_or(block.data))
+                PcapRecord::TlsSecrets(block.data.get(..block.secrets_len as usize).unwrap_or(block.data))
             }
             Block::Unknown(block) if word(bytes, 0, self.big_endian)? == OBSOLETE_PACKET => {
                 self.obsolete_packet(block.data)?
             }
-            Block::Custom(_) | Block::SystemdJournalExport(_) => Record::Numbered,
-            _ => Record::Other,
+            Block::Custom(_) | Block::SystemdJournalExport(_) => PcapRecord::Numbered,
+            _ => PcapRecord::Other,
         })
     }
 
-    fn obsolete_packet<'a>(&self, body: &'a [u8]) -> Result<Record<'a>, CaptureError> {
+    fn obsolete_packet<'a>(&self, body: &'a [u8]) -> Result<PcapRecord<'a>, CaptureError> {
         let field = |index: usize| word(body, index * 4, self.big_endian);
         let id = if self.big_endian { field(0)? >> 16 } else { field(0)? & 0xffff };
         let length = field(3)? as usize;
@@ -171,13 +173,13 @@ impl Interface {
         }
     }
 
-    fn frame<'a>(&self, stamp: Option<(u32, u32)>, bytes: &'a [u8]) -> Record<'a> {
+    fn frame<'a>(&self, stamp: Option<(u32, u32)>, bytes: &'a [u8]) -> PcapRecord<'a> {
         let time = stamp.map(|(high, low)| {
             let units = u128::from(high) << 32 | u128::from(low);
             let nanos = (units * 1_000_000_000 / self.units_per_second).cast_signed();
             let nanos = nanos + i128::from(self.offset_seconds) * 1_000_000_000;
             Timestamp(nanos.clamp(0, i64::MAX.into()) as i64)
         });
-        Record::Frame(Frame { time, link: self.link, bytes })
+        PcapRecord::Frame(LinkFrame { time, link: self.link, bytes })
     }
 }

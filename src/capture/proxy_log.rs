@@ -6,10 +6,19 @@ use crate::model::{Malformed, Reader, Span, Timestamp};
 use flate2::read::DeflateDecoder;
 use std::io::{self, Read};
 
+/// Which way a packet travelled through a proxy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From the game client.
+    ToServer,
+    /// From the server.
+    ToClient,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct ProxyPacket<'a> {
     pub time: Timestamp,
-    pub to_server: bool,
+    pub direction: Direction,
     /// The packet's header and body, or nothing if its record does not decompress.
     pub bytes: &'a [u8],
 }
@@ -59,7 +68,7 @@ impl ProxyLogReader {
             return Err(CaptureError::Corrupt);
         }
         let length = head.u32_le()? as usize;
-        let to_server = head.u8()? == 1;
+        let direction = if head.u8()? == 1 { Direction::ToServer } else { Direction::ToClient };
         let time = Timestamp(0) + Span::millis(head.u64_le()?.cast_signed());
         let record = self.window.take(length.saturating_add(RECORD_END.len()))?;
         let payload = record.strip_suffix(&RECORD_END).ok_or(CaptureError::Corrupt)?;
@@ -67,6 +76,6 @@ impl ProxyLogReader {
             Some(unpacked) => s2::decompress(payload, unpacked).map_or(&[][..], |()| unpacked),
             None => payload,
         };
-        Ok(Some(ProxyPacket { time, to_server, bytes }))
+        Ok(Some(ProxyPacket { time, direction, bytes }))
     }
 }

@@ -70,14 +70,17 @@ pub trait Check: Sync {
 }
 
 impl Settings {
+    /// The check that these settings describe.
     pub fn check(&self) -> &'static dyn Check {
         &hitbox_b::HitboxB
     }
 
+    /// The check's rules, which index each attack's rulings and fouls.
     pub fn rules(&self) -> &'static [Rule] {
         self.check().rules()
     }
 
+    /// Those that reports and the gate go by.
     pub fn shown_rules(&self) -> &'static [Rule] {
         self.check().shown_rules(self)
     }

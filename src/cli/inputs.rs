@@ -157,14 +157,14 @@ impl Inputs {
                 };
                 Ok(if counted && !progress.is_hidden() { Box::new(progress.wrap_read(stream)) } else { stream })
             };
-            let peek = found.size.map(|_| {
+            let preview = found.size.map(|_| {
                 let open = open.clone();
                 Box::new(move || open(false)) as _
             });
             Input {
                 name: Arc::clone(&found.name),
                 open: Box::new(move || open(true)),
-                peek,
+                preview,
                 incidental: found.incidental,
             }
         };

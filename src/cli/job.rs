@@ -20,6 +20,7 @@ use strum::VariantArray;
 pub struct Job<'a> {
     pub inputs: Inputs,
     pub options: Options,
+    workers: runner::Workers,
     pub context: Context,
     pub diagnostics: Diagnostics,
     console: &'a Console,
@@ -57,7 +58,6 @@ impl<'a> Job<'a> {
             keyring: Arc::new(keyring),
             protocol: input.protocol,
             settings,
-            trackers: trackers.to_vec(),
             selection: Selection {
                 attacker: filter.attacker.clone(),
                 target: filter.target.clone(),
@@ -66,11 +66,12 @@ impl<'a> Job<'a> {
                 attack: None,
             },
             depth,
-            jobs: jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
         };
+        let count = jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
         Ok(Job {
             inputs,
             options,
+            workers: runner::Workers { count, trackers: trackers.to_vec() },
             context: Context { settings, trackers: names, all_rows: false },
             diagnostics,
             console,
@@ -83,7 +84,7 @@ impl<'a> Job<'a> {
 
     pub fn run(&mut self, mut consume: impl FnMut(Report, &Inputs) -> Result<()>) -> Result<()> {
         let (mut roster, selection) = (Roster::default(), &self.options.selection);
-        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, |report| {
+        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, &self.workers, |report| {
             match &report {
                 Report::File(file) => self.diagnostics.file(file),
                 Report::Session(session) => {

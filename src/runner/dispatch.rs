@@ -1,50 +1,21 @@
-//! Carries work from the reader to the workers, in parcels large enough to make the hand-over cheap.
+//! Carries work from the reader to the workers, in chunks large enough to make the hand-over cheap.
 
-use super::{FileReport, InputName};
-use crate::model::{Carrier, FrameId, Moment, Side, Span};
-use crate::timeline::file::Provenance;
+use crate::engine::{Broadcast, FileReport, SessionCommand, SessionId, Shards};
+use crate::model::{Moment, Side};
 use crossbeam_channel::{Receiver, Sender};
-use std::net::SocketAddr;
 use std::ops::Range;
-use std::sync::Arc;
 
-/// Shared among the workers. A large parcel holds many datagrams of each session, which its worker then takes together.
-const PARCELS_SIZE: usize = 4 << 20;
-const SMALLEST_PARCEL: usize = 256 << 10;
+/// Shared among the workers. A large chunk holds many datagrams of each session, which its worker then takes together.
+const ALL_CHUNKS_SIZE: usize = 4 << 20;
+const SMALLEST_CHUNK: usize = 256 << 10;
 
-/// Names a session between the reader and its worker. Unlike a session's number, it is never read from a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SessionId(pub u32);
-
-pub struct Opening {
-    pub carrier: Carrier,
-    pub endpoints: Option<[SocketAddr; 2]>,
-    pub file: (FrameId, Arc<InputName>),
-    /// ICE has checked this pair of addresses.
-    pub follows_ice: bool,
-}
-
-pub struct SavedFight {
-    pub name: Arc<InputName>,
-    pub provenance: Provenance,
-    pub text: String,
-}
-
+/// A call to a shard, put off until its worker has the chunk.
 pub enum Work {
-    Open(SessionId, Box<Opening>),
-    /// The parcel's next so many pieces of traffic, which no other work comes between.
+    /// The chunk's next so many pieces of traffic, which no other work comes between.
     Traffic(usize),
-    Cut {
-        session: SessionId,
-        captured: usize,
-    },
-    /// The session has been silent for this long.
-    Idle(SessionId, Span),
-    SavedFight(SessionId, Box<SavedFight>),
+    Command(SessionId, SessionCommand),
+    Broadcast(Broadcast),
     Close(SessionId),
-    /// The sessions that are open go on in this file.
-    NextFile(FrameId, Arc<InputName>),
-    Secrets(Arc<str>),
 }
 
 /// A datagram or a logged packet.
@@ -52,128 +23,150 @@ pub struct Traffic {
     pub session: SessionId,
     pub side: Side,
     pub at: Moment,
-    /// Its place in the parcel's bytes. Empty for a logged packet that cannot be decompressed.
+    /// Its place in the chunk's bytes.
     pub bytes: Range<u32>,
 }
 
+/// One worker's share of a stretch of input.
 #[derive(Default)]
-pub struct Parcel {
+pub struct WorkChunk {
     pub work: Vec<Work>,
     pub traffic: Vec<Traffic>,
     pub bytes: Vec<u8>,
-    weight: usize,
+    /// Bytes of memory that all of it takes.
+    size: usize,
 }
 
-impl Parcel {
-    #[must_use]
-    pub fn emptied(mut self) -> Parcel {
+impl WorkChunk {
+    pub fn clear(&mut self) {
         self.work.clear();
         self.traffic.clear();
         self.bytes.clear();
-        Parcel { weight: 0, ..self }
+        self.size = 0;
     }
 }
 
-/// Tells the caller where its next reports come from.
-pub enum Ticket {
+/// Tells the caller where its next events come from.
+pub enum NextOutput {
     File(FileReport),
     Session { worker: usize },
 }
 
-/// The caller has stopped listening.
-pub struct Stopped;
+struct WorkerQueue {
+    filling: WorkChunk,
+    sender: Sender<WorkChunk>,
+}
 
 pub struct Dispatcher {
-    lanes: Vec<(Parcel, Sender<Parcel>)>,
-    parcel_size: usize,
-    /// Parcels come back, so that their memory is not mapped anew each time.
-    emptied: Receiver<Parcel>,
-    tickets: Sender<Ticket>,
-    sessions: u32,
+    queues: Vec<WorkerQueue>,
+    chunk_size: usize,
+    /// Chunks come back, so that their memory is not mapped anew each time.
+    recycled: Receiver<WorkChunk>,
+    order: Sender<NextOutput>,
+    /// A worker or the caller has gone. Nothing is sent after that.
+    disconnected: bool,
 }
 
 impl Dispatcher {
-    pub fn new(workers: Vec<Sender<Parcel>>, emptied: Receiver<Parcel>, tickets: Sender<Ticket>) -> Dispatcher {
+    pub fn new(
+        workers: Vec<Sender<WorkChunk>>,
+        recycled: Receiver<WorkChunk>,
+        order: Sender<NextOutput>,
+    ) -> Dispatcher {
         Dispatcher {
-            parcel_size: (PARCELS_SIZE / workers.len()).max(SMALLEST_PARCEL),
-            emptied,
-            lanes: workers.into_iter().map(|worker| (Parcel::default(), worker)).collect(),
-            tickets,
-            sessions: 0,
+            chunk_size: (ALL_CHUNKS_SIZE / workers.len()).max(SMALLEST_CHUNK),
+            queues: workers.into_iter().map(|sender| WorkerQueue { filling: WorkChunk::default(), sender }).collect(),
+            recycled,
+            order,
+            disconnected: false,
         }
-    }
-
-    pub fn new_session(&mut self) -> SessionId {
-        self.sessions = self.sessions.wrapping_add(1);
-        SessionId(self.sessions)
     }
 
     #[inline]
     fn worker_of(&self, session: SessionId) -> usize {
-        (session.0 % self.lanes.len() as u32) as usize
+        (session.0 % self.queues.len() as u32) as usize
     }
 
-    #[inline]
-    pub fn send_bytes(&mut self, session: SessionId, side: Side, at: Moment, bytes: &[u8]) -> Result<(), Stopped> {
-        let worker = self.worker_of(session);
-        let parcel = &mut self.lanes[worker].0;
-        let start = parcel.bytes.len() as u32;
-        parcel.bytes.extend_from_slice(bytes);
-        parcel.traffic.push(Traffic { session, side, at, bytes: start..parcel.bytes.len() as u32 });
-        match parcel.work.last_mut() {
-            Some(Work::Traffic(count)) => *count += 1,
-            _ => parcel.work.push(Work::Traffic(1)),
-        }
-        self.weigh(worker, bytes.len() + size_of::<Traffic>())
-    }
-
-    pub fn send(&mut self, session: SessionId, work: Work) -> Result<(), Stopped> {
-        self.push(self.worker_of(session), work)
-    }
-
-    pub fn broadcast(&mut self, work: impl Fn() -> Work) -> Result<(), Stopped> {
-        (0..self.lanes.len()).try_for_each(|worker| self.push(worker, work()))
-    }
-
-    fn push(&mut self, worker: usize, work: Work) -> Result<(), Stopped> {
-        let load = match &work {
-            Work::SavedFight(_, saved) => saved.text.len(),
-            Work::Secrets(text) => text.len(),
+    fn push(&mut self, worker: usize, work: Work) {
+        let text = match &work {
+            Work::Command(_, SessionCommand::FightFile(file)) => file.text.len(),
+            Work::Broadcast(Broadcast::Secrets(text)) => text.len(),
             _ => 0,
         };
-        self.lanes[worker].0.work.push(work);
-        self.weigh(worker, load + size_of::<Work>())
+        self.queues[worker].filling.work.push(work);
+        self.grow(worker, text + size_of::<Work>());
     }
 
     #[inline]
-    fn weigh(&mut self, worker: usize, added: usize) -> Result<(), Stopped> {
-        let parcel = &mut self.lanes[worker].0;
-        parcel.weight += added;
-        if parcel.weight >= self.parcel_size { self.flush(worker) } else { Ok(()) }
-    }
-
-    fn flush(&mut self, worker: usize) -> Result<(), Stopped> {
-        let (parcel, sender) = &mut self.lanes[worker];
-        if parcel.work.is_empty() {
-            return Ok(());
+    fn grow(&mut self, worker: usize, added: usize) {
+        let chunk = &mut self.queues[worker].filling;
+        chunk.size += added;
+        if chunk.size >= self.chunk_size {
+            self.flush(worker);
         }
-        sender.send(std::mem::replace(parcel, self.emptied.try_recv().unwrap_or_default())).map_err(|_| Stopped)
     }
 
-    /// Tickets go out only once the work has, or the caller could wait for a worker that waits for the reader.
-    pub fn close(&mut self, sessions: &[SessionId]) -> Result<(), Stopped> {
+    fn flush(&mut self, worker: usize) {
+        let WorkerQueue { filling, sender } = &mut self.queues[worker];
+        if !filling.work.is_empty() {
+            let full = std::mem::replace(filling, self.recycled.try_recv().unwrap_or_default());
+            self.disconnected = self.disconnected || sender.send(full).is_err();
+        }
+    }
+
+    fn announce(&mut self, next: NextOutput) {
+        self.disconnected = self.disconnected || self.order.send(next).is_err();
+    }
+}
+
+impl Shards for Dispatcher {
+    #[inline]
+    fn traffic(&mut self, session: SessionId, side: Side, at: Moment, bytes: &[u8]) {
+        let worker = self.worker_of(session);
+        let chunk = &mut self.queues[worker].filling;
+        let start = chunk.bytes.len() as u32;
+        chunk.bytes.extend_from_slice(bytes);
+        chunk.traffic.push(Traffic { session, side, at, bytes: start..chunk.bytes.len() as u32 });
+        match chunk.work.last_mut() {
+            Some(Work::Traffic(count)) => *count += 1,
+            _ => chunk.work.push(Work::Traffic(1)),
+        }
+        self.grow(worker, bytes.len() + size_of::<Traffic>());
+    }
+
+    fn command(&mut self, session: SessionId, command: SessionCommand) {
+        self.push(self.worker_of(session), Work::Command(session, command));
+    }
+
+    fn broadcast(&mut self, broadcast: Broadcast) {
+        for worker in 0..self.queues.len() {
+            self.push(worker, Work::Broadcast(broadcast.clone()));
+        }
+    }
+
+    /// The caller is told only once the work has gone out, or it could wait for a worker that waits for the reader.
+    fn close(&mut self, sessions: &[SessionId]) {
         if sessions.is_empty() {
-            return Ok(());
+            return;
         }
         for &session in sessions {
             let worker = self.worker_of(session);
-            self.lanes[worker].0.work.push(Work::Close(session));
+            self.queues[worker].filling.work.push(Work::Close(session));
         }
-        (0..self.lanes.len()).try_for_each(|worker| self.flush(worker))?;
-        sessions.iter().try_for_each(|&session| self.ticket(Ticket::Session { worker: self.worker_of(session) }))
+        for worker in 0..self.queues.len() {
+            self.flush(worker);
+        }
+        for &session in sessions {
+            self.announce(NextOutput::Session { worker: self.worker_of(session) });
+        }
     }
 
-    pub fn ticket(&self, ticket: Ticket) -> Result<(), Stopped> {
-        self.tickets.send(ticket).map_err(|_| Stopped)
+    fn report(&mut self, report: FileReport) {
+        self.announce(NextOutput::File(report));
+    }
+
+    #[inline]
+    fn is_disconnected(&self) -> bool {
+        self.disconnected
     }
 }

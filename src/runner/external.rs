@@ -1,5 +1,6 @@
 //! A user's own tracker, run as a child process. `docs/trackers.md` describes the line protocol.
 
+use crate::engine::ExtraTrackers;
 use crate::model::printable;
 use crate::replay::{Cue, Tracker, TrackerError};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
@@ -19,8 +20,14 @@ pub struct TrackerSpec {
     pub arguments: Vec<String>,
 }
 
+impl ExtraTrackers for Vec<TrackerSpec> {
+    fn start(&self) -> Result<Vec<Box<dyn Tracker>>, TrackerError> {
+        self.iter().map(|spec| Ok(Box::new(ExternalTracker::start(spec)?) as Box<dyn Tracker>)).collect()
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum ProcessFault {
     #[error("could not be started: {0}")]
     Start(io::Error),
     #[error("ended before it had answered every `query` ({0})")]
@@ -33,7 +40,7 @@ enum Fault {
     Surplus,
 }
 
-impl Fault {
+impl ProcessFault {
     fn of(self, name: &str) -> TrackerError {
         TrackerError { name: name.to_owned(), problem: self.to_string() }
     }
@@ -78,7 +85,7 @@ impl ExternalTracker {
     pub fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
         let started =
             Command::new(&spec.program).args(&spec.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| Fault::Start(error).of(&spec.name))?;
+        let mut child = started.map_err(|error| ProcessFault::Start(error).of(&spec.name))?;
         let (scripts, to_write) = crossbeam_channel::unbounded::<Vec<u8>>();
         let (answered, answers) = crossbeam_channel::bounded(1024);
         if let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) {
@@ -110,9 +117,9 @@ impl Tracker for ExternalTracker {
             scripts.send(lines).ok();
         }
         let answers = (0..queries).map(|_| match self.answers.recv_timeout(self.answer_time) {
-            Ok(answer) => answer.map_err(Fault::Nonsense),
-            Err(RecvTimeoutError::Timeout) => Err(Fault::Stalled),
-            Err(RecvTimeoutError::Disconnected) => Err(Fault::Ended(self.stop())),
+            Ok(answer) => answer.map_err(ProcessFault::Nonsense),
+            Err(RecvTimeoutError::Timeout) => Err(ProcessFault::Stalled),
+            Err(RecvTimeoutError::Disconnected) => Err(ProcessFault::Ended(self.stop())),
         });
         answers.collect::<Result<_, _>>().map_err(|fault| fault.of(&self.name))
     }
@@ -121,7 +128,7 @@ impl Tracker for ExternalTracker {
     fn finish(&mut self) -> Result<(), TrackerError> {
         self.scripts = None;
         match self.answers.recv_timeout(self.answer_time) {
-            Ok(_) => Err(Fault::Surplus.of(&self.name)),
+            Ok(_) => Err(ProcessFault::Surplus.of(&self.name)),
             Err(_) => Ok(()),
         }
     }

@@ -1,52 +1,43 @@
-//! Runs inputs through every stage in one pass: a reader thread, workers that own sessions, and the caller.
+//! Runs the engine's stages on threads, with what the engine leaves out: files, a spool on disk and outside trackers.
 //!
-//! The reader alone decides when a session ends, and tells the caller which worker to listen to next. So reports
-//! come in the same order with any number of workers.
+//! ```text
+//! reader (Demux) ── chunks of work ──> workers (a Shard each) ── outputs ──> caller (Collator)
+//!    └──────────────────────── whose output comes next ─────────────────────────┘
+//! ```
+//!
+//! The reader alone decides when a session ends, and tells the caller which worker to listen to next. So events come
+//! in the same order with any number of workers.
 
 mod dispatch;
 pub mod external;
-mod flow;
-mod peek;
-mod playlist;
-mod probation;
+mod input_order;
+mod preview;
 mod reader;
-mod repeats;
-mod report;
-mod router;
-mod saved;
-mod session;
 mod spool;
 mod worker;
 
-pub use report::{Encryption, FightReport, FileProblem, FileReport, Files, Report, SessionReport};
+pub use crate::engine::{
+    Depth, Encryption, Event as Report, FightReport, FileReport, InputName, Options, Selection, SessionReport,
+};
 
 use crate::capture::Stream;
-use crate::keys::Keyring;
+use crate::engine::{Collator, Event, Shard, ShardOutput};
 use crate::replay::TrackerError;
-use crate::settings::Settings;
-use crate::timeline::{Fight, SessionFacts};
 use crossbeam_channel::{Receiver, bounded, unbounded};
-use dispatch::{Dispatcher, Ticket};
+use dispatch::{Dispatcher, NextOutput};
 use external::TrackerSpec;
-use repeats::Repeats;
+use spool::Spool;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::thread;
-use worker::{Output, Worker};
+use std::thread::{self, JoinHandle};
+use worker::WorkerOutput;
 
-/// For the same memory, few large parcels are faster than many small ones.
-const PARCELS_AHEAD: usize = 1;
-const REPORTS_AHEAD: usize = 32;
-
-/// How an input is called in reports.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InputName {
-    /// As the user gave it.
-    pub path: String,
-    /// From the folder that the user gave, so that it is the same on every machine.
-    pub relative: String,
-}
+/// For the same memory, few large chunks are faster than many small ones.
+const CHUNKS_AHEAD: usize = 1;
+const OUTPUTS_AHEAD: usize = 32;
+/// Bytes of memory for finished fights, over all workers.
+const SPOOL_ROOM: usize = 8 << 20;
 
 pub type Opener = Box<dyn Fn() -> io::Result<Stream> + Send>;
 
@@ -54,55 +45,16 @@ pub struct Input {
     pub name: Arc<InputName>,
     pub open: Opener,
     /// Opens it for a look at its start, unless it can be read only once.
-    pub peek: Option<Opener>,
+    pub preview: Option<Opener>,
     /// Found in a folder, under a name that does not promise a recording.
     pub incidental: bool,
 }
 
-/// Narrows the audit. Names are compared without regard to case.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    pub attacker: Option<String>,
-    /// A name or a runtime id.
-    pub target: Option<String>,
-    pub session: Option<u32>,
-    pub fight: Option<u64>,
-    pub attack: Option<u32>,
-}
-
-impl Selection {
-    fn wants_session(&self, facts: &SessionFacts) -> bool {
-        self.session.is_none_or(|number| number == facts.number)
-            && self.attacker.as_ref().is_none_or(|name| name.to_lowercase() == facts.attacker.to_lowercase())
-    }
-
-    fn wants_fight(&self, fight: &Fight) -> bool {
-        let is_target =
-            |name: &String| name.to_lowercase() == fight.target.to_lowercase() || name.parse() == Ok(fight.target_id.0);
-        self.target.as_ref().is_none_or(is_target)
-            && self.attack.is_none_or(|number| fight.attacks.iter().any(|attack| attack.number == number))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
-    /// Sessions only.
-    Inspect,
-    Audit,
-    /// Also hands on each fight's timeline.
-    Trace,
-}
-
-#[derive(Clone)]
-pub struct Options {
-    pub keyring: Arc<Keyring>,
-    /// For sessions whose start was not captured.
-    pub protocol: Option<u32>,
-    pub settings: Settings,
+/// The worker threads.
+pub struct Workers {
+    pub count: NonZeroUsize,
+    /// Each worker starts a process of its own for each.
     pub trackers: Vec<TrackerSpec>,
-    pub selection: Selection,
-    pub depth: Depth,
-    pub jobs: NonZeroUsize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -117,80 +69,65 @@ pub enum RunError {
     Bug,
 }
 
-/// Hands each report to `consume`, and stops at its first error. Threads that are left end at their next send.
+/// Hands each event to `consume`, and stops at its first error. Threads that are left end at their next send.
 pub fn run<E: From<RunError>>(
     inputs: Vec<Input>,
     options: &Options,
-    mut consume: impl FnMut(Report) -> Result<(), E>,
+    workers: &Workers,
+    mut consume: impl FnMut(Event) -> Result<(), E>,
 ) -> Result<(), E> {
-    let spawn = |name: &str, work: Box<dyn FnOnce() + Send>| {
-        thread::Builder::new().name(name.into()).spawn(work).map_err(RunError::Thread)
-    };
-    let (mut threads, mut parcels, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
-    let (returns, emptied) = unbounded();
-    for _ in 0..options.jobs.get() {
-        let ((parcel_sender, work), (output_sender, output)) = (bounded(PARCELS_AHEAD), bounded(REPORTS_AHEAD));
-        let (options, returns) = (options.clone(), returns.clone());
-        threads.push(spawn("worker", Box::new(move || Worker::new(options, output_sender).run(&work, &returns)))?);
-        parcels.push(parcel_sender);
+    let (mut threads, mut chunk_senders, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+    let (recycle, recycled) = unbounded();
+    for _ in 0..workers.count.get() {
+        let (chunk_sender, chunks) = bounded(CHUNKS_AHEAD);
+        let (output_sender, output) = bounded(OUTPUTS_AHEAD);
+        let (options, trackers, recycle) = (options.clone(), workers.trackers.clone(), recycle.clone());
+        let spool = Spool::new(SPOOL_ROOM / workers.count);
+        let work = move || worker::run(Shard::new(options, spool, trackers), &chunks, &recycle, &output_sender);
+        threads.push(spawn("worker", work)?);
+        chunk_senders.push(chunk_sender);
         outputs.push(output);
     }
-    let (ticket_sender, tickets) = unbounded();
-    threads.push(spawn(
-        "reader",
-        Box::new(move || reader::read_all(inputs, Dispatcher::new(parcels, emptied, ticket_sender))),
-    )?);
+    let (order_sender, order) = unbounded();
+    let dispatcher = Dispatcher::new(chunk_senders, recycled, order_sender);
+    threads.push(spawn("reader", move || reader::read_all(inputs, dispatcher))?);
 
-    let (mut fights_before, mut repeats) = (0, Repeats::default());
-    for ticket in tickets {
-        match ticket {
-            Ticket::File(report) => consume(Report::File(report))?,
-            Ticket::Session { worker } => {
-                fights_before += relay(&outputs[worker], fights_before, &mut repeats, options, &mut consume)?
-            }
+    let mut collator = Collator::new(options, workers.trackers.len());
+    for next in order {
+        match next {
+            NextOutput::File(report) => consume(Event::File(report))?,
+            NextOutput::Session { worker } => relay_session(&outputs[worker], &mut collator, &mut consume)?,
         }
     }
     drain(&outputs)?;
     threads.into_iter().try_for_each(|thread| thread.join().map_err(|_| RunError::Bug.into()))
 }
 
-/// A failure stops the reader before its tickets go out, so it can lie behind any worker's unclaimed reports.
-fn drain(outputs: &[Receiver<Output>]) -> Result<(), RunError> {
-    outputs.iter().flatten().try_for_each(|output| match output {
-        Output::Failed(error) => Err(error),
-        _ => Ok(()),
-    })
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, RunError> {
+    thread::Builder::new().name(name.into()).spawn(work).map_err(RunError::Thread)
 }
 
-/// Passes on one session's reports, and returns how many fight numbers it takes up.
-fn relay<E: From<RunError>>(
-    output: &Receiver<Output>,
-    fights_before: u64,
-    repeats: &mut Repeats,
-    options: &Options,
-    consume: &mut impl FnMut(Report) -> Result<(), E>,
-) -> Result<u64, E> {
+/// Passes on the events of the next session that this worker closes.
+fn relay_session<E: From<RunError>>(
+    outputs: &Receiver<WorkerOutput>,
+    collator: &mut Collator,
+    consume: &mut impl FnMut(Event) -> Result<(), E>,
+) -> Result<(), E> {
     loop {
-        match output.recv().map_err(|_| RunError::Bug)? {
-            Output::Fight(mut fight, fingerprints) => {
-                match repeats.note(&fingerprints) {
-                    0 => {}
-                    counted if counted >= fight.attacks.len() => continue,
-                    counted => {
-                        fight.attacks.drain(..counted);
-                        fight.tally = worker::tally(&fight.attacks, options);
-                    }
-                }
-                fight.number += fights_before;
-                if options.selection.fight.is_none_or(|wanted| wanted == fight.number) {
-                    consume(Report::Fight(fight))?;
-                }
-            }
-            Output::Report(report) => consume(report)?,
-            Output::SessionEnd { fights } => return Ok(fights),
-            Output::Failed(error) => return Err(error.into()),
+        let output = outputs.recv().map_err(|_| RunError::Bug)??;
+        let is_last = matches!(output, ShardOutput::Closed { .. });
+        if let Some(event) = collator.collate(output) {
+            consume(event)?;
+        }
+        if is_last {
+            return Ok(());
         }
     }
+}
+
+/// A failure stops the reader before it announces its sessions, so it can lie behind any worker's unclaimed outputs.
+fn drain(outputs: &[Receiver<WorkerOutput>]) -> Result<(), RunError> {
+    outputs.iter().flatten().try_for_each(|output| output.map(drop))
 }
 
 #[cfg(test)]
@@ -199,8 +136,8 @@ mod tests {
 
     #[test]
     fn a_failure_is_found_behind_other_leftovers() {
-        let end = || Output::SessionEnd { fights: 1 };
-        let outputs = [[end(), end()], [end(), Output::Failed(RunError::Bug)]].map(|leftovers| {
+        let end = || Ok(ShardOutput::Closed { fights: 1 });
+        let outputs = [[end(), end()], [end(), Err(RunError::Bug)]].map(|leftovers| {
             let (sender, output) = unbounded();
             leftovers.into_iter().for_each(|leftover| assert!(sender.send(leftover).is_ok()));
             output

@@ -1,18 +1,12 @@
 //! Holds finished fights until their session ends: in memory while there are few, and then in a temporary file.
-//!
-//! The ACK source, the client's tracker and its lag are facts about a whole session, so no fight can be audited sooner.
 
+use crate::engine::FightStore;
 use crate::timeline::Fight;
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-pub struct Spooled {
-    pub first_attack: u32,
-    place: Place,
-}
-
-enum Place {
+pub enum Spooled {
     Memory(Box<Fight>),
     Disk { offset: u64, length: usize },
 }
@@ -27,7 +21,7 @@ pub struct Spool {
     buffer: Vec<u8>,
 }
 
-fn weight(fight: &Fight) -> isize {
+fn footprint(fight: &Fight) -> isize {
     (size_of::<Fight>()
         + size_of_val(&fight.events[..])
         + size_of_val(&fight.ticks[..])
@@ -39,16 +33,19 @@ impl Spool {
     pub fn new(room: usize) -> Spool {
         Spool { room: room.cast_signed(), file: None, end: 0, on_disk: 0, buffer: Vec::new() }
     }
+}
 
-    /// For a fight that is about to be read again.
-    pub fn keep(&mut self, fight: Fight) -> Spooled {
-        self.room -= weight(&fight);
-        Spooled { first_attack: fight.first_attack().number, place: Place::Memory(Box::new(fight)) }
+impl FightStore for Spool {
+    type Handle = Spooled;
+
+    fn put_briefly(&mut self, fight: Fight) -> Spooled {
+        self.room -= footprint(&fight);
+        Spooled::Memory(Box::new(fight))
     }
 
-    pub fn store(&mut self, fight: Fight) -> io::Result<Spooled> {
-        if weight(&fight) <= self.room {
-            return Ok(self.keep(fight));
+    fn put(&mut self, fight: Fight) -> io::Result<Spooled> {
+        if footprint(&fight) <= self.room {
+            return Ok(self.put_briefly(fight));
         }
         self.buffer.clear();
         self.buffer = postcard::to_extend(&fight, std::mem::take(&mut self.buffer)).map_err(io::Error::other)?;
@@ -58,28 +55,28 @@ impl Spool {
         };
         file.seek(SeekFrom::Start(self.end))?;
         file.write_all(&self.buffer)?;
-        let place = Place::Disk { offset: self.end, length: self.buffer.len() };
+        let place = Spooled::Disk { offset: self.end, length: self.buffer.len() };
         self.end += self.buffer.len() as u64;
         self.on_disk += 1;
-        Ok(Spooled { first_attack: fight.first_attack().number, place })
+        Ok(place)
     }
 
-    pub fn read<'a>(&mut self, spooled: &'a Spooled) -> io::Result<Cow<'a, Fight>> {
-        match (&spooled.place, &mut self.file) {
-            (Place::Memory(fight), _) => Ok(Cow::Borrowed(fight)),
-            (&Place::Disk { offset, length }, Some(file)) => {
+    fn read<'a>(&mut self, spooled: &'a Spooled) -> io::Result<Cow<'a, Fight>> {
+        match (spooled, &mut self.file) {
+            (Spooled::Memory(fight), _) => Ok(Cow::Borrowed(fight)),
+            (&Spooled::Disk { offset, length }, Some(file)) => {
                 self.buffer.resize(length, 0);
                 file.seek(SeekFrom::Start(offset))?;
                 file.read_exact(&mut self.buffer)?;
                 postcard::from_bytes(&self.buffer).map(Cow::Owned).map_err(io::Error::other)
             }
-            (Place::Disk { .. }, None) => Err(io::ErrorKind::NotFound.into()),
+            (Spooled::Disk { .. }, None) => Err(io::ErrorKind::NotFound.into()),
         }
     }
 
-    pub fn take(&mut self, spooled: Spooled) -> io::Result<Fight> {
-        if let Place::Memory(fight) = spooled.place {
-            self.room += weight(&fight);
+    fn take(&mut self, spooled: Spooled) -> io::Result<Fight> {
+        if let Spooled::Memory(fight) = spooled {
+            self.room += footprint(&fight);
             return Ok(*fight);
         }
         let fight = self.read(&spooled)?.into_owned();

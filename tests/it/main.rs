@@ -3,6 +3,7 @@
 mod actors;
 mod analyze;
 mod damage;
+mod engine;
 mod fight_files;
 mod forms;
 mod foul_tables;
@@ -13,12 +14,10 @@ mod nethernet;
 mod other_traffic;
 mod peers;
 mod proxy_logs;
-mod reassembly;
 mod samples;
 mod sandbox;
 mod support;
 mod trackers;
-mod vectors;
 mod verdicts;
 
 /// Seeded, so that a failure repeats, and few enough cases to stay quick.

@@ -8,6 +8,8 @@ mod nbt;
 mod terrain;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod vectors;
 
 pub use actor::{ActorLink, Movement, Spawn};
 pub use client::{Aim, ClientPacket, read_client};

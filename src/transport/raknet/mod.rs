@@ -1,6 +1,8 @@
 //! One RakNet connection.
 
 mod split;
+#[cfg(test)]
+mod tests;
 pub mod wire;
 
 use super::channel::Assembled;

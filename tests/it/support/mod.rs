@@ -5,6 +5,7 @@ pub mod packets;
 pub mod pcap;
 pub mod proxy_log;
 pub mod raknet;
+mod raknet_wire;
 pub mod script;
 
 use std::path::{Path, PathBuf};

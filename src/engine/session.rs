@@ -1,40 +1,43 @@
 //! One live session: its transport feeds its Bedrock connection, which feeds its timeline.
 
-use super::dispatch::Opening;
-use super::{Encryption, Files, InputName, SessionReport};
+use super::command::{InputStart, NewSession};
+use super::{Encryption, Files, SessionReport};
 use crate::bedrock::{Buffers, Connection};
 use crate::keys::Keyring;
-use crate::model::{Carrier, FrameId, Moment, PerSide, Refusal, Side, Span, Timestamp};
+use crate::model::{Carrier, Moment, PerSide, Refusal, Side, Span, Timestamp};
 use crate::timeline::{SessionFacts, Timeline};
 use crate::transport::nethernet::{NetherNet, webrtc};
 use crate::transport::raknet::RakNet;
 use crate::transport::{Delivery, PathStats, Receiver};
 use std::net::SocketAddr;
-use std::sync::Arc;
 
 enum Transport {
     RakNet(Box<RakNet>),
     NetherNet(Box<NetherNet>),
     ProxyLog,
+    #[cfg(feature = "fuzzing")]
+    PlainSctp(Box<crate::transport::nethernet::DataChannels>),
     /// It has refused to go on, and has been dropped with all that it held.
     Stopped(PerSide<PathStats>),
 }
 
 pub struct Session {
     carrier: Carrier,
-    endpoints: Option<[SocketAddr; 2]>,
-    pub files: Vec<(FrameId, Arc<InputName>)>,
+    endpoints: Option<PerSide<SocketAddr>>,
+    pub files: Vec<InputStart>,
     transport: Transport,
     connection: Connection,
     pub timeline: Timeline,
     refusal: Option<Refusal>,
+    /// The times of its first and last traffic.
     span: Option<(Timestamp, Timestamp)>,
     pub cut_at: Option<usize>,
     /// It is DTLS, and nothing has shown it to be WebRTC yet.
     unknown_dtls: bool,
 }
 
-struct Game<'a> {
+/// Everything above the transport, borrowed for one call to it.
+struct GameLayer<'a> {
     connection: &'a mut Connection,
     timeline: &'a mut Timeline,
     refusal: &'a mut Option<Refusal>,
@@ -42,7 +45,7 @@ struct Game<'a> {
     buffers: &'a mut Buffers,
 }
 
-impl Receiver for Game<'_> {
+impl Receiver for GameLayer<'_> {
     /// After a refusal the transport runs on alone, for its figures.
     #[inline]
     fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {
@@ -55,28 +58,33 @@ impl Receiver for Game<'_> {
 }
 
 impl Session {
-    pub fn new(opening: Opening, protocol: Option<u32>) -> Session {
+    pub fn new(new: NewSession, protocol: Option<u32>) -> Session {
         Session {
-            carrier: opening.carrier,
-            endpoints: opening.endpoints,
-            files: vec![opening.file],
-            transport: match opening.carrier {
+            carrier: new.carrier,
+            endpoints: new.endpoints,
+            files: vec![new.input],
+            transport: match new.carrier {
                 Carrier::Raknet => Transport::RakNet(Box::default()),
                 Carrier::Nethernet => Transport::NetherNet(Box::default()),
                 Carrier::ProxyLog => Transport::ProxyLog,
             },
-            connection: Connection::new(opening.carrier == Carrier::Raknet, protocol),
+            connection: Connection::new(new.carrier == Carrier::Raknet, protocol),
             timeline: Timeline::default(),
             refusal: None,
             span: None,
             cut_at: None,
-            unknown_dtls: opening.carrier == Carrier::Nethernet && !opening.follows_ice,
+            unknown_dtls: new.carrier == Carrier::Nethernet && !new.follows_ice,
         }
     }
 
-    fn parts<'a>(&'a mut self, keyring: &'a Keyring, buffers: &'a mut Buffers) -> (&'a mut Transport, Game<'a>) {
+    #[cfg(feature = "fuzzing")]
+    pub fn skip_dtls(&mut self) {
+        self.transport = Transport::PlainSctp(Box::default());
+    }
+
+    fn parts<'a>(&'a mut self, keyring: &'a Keyring, buffers: &'a mut Buffers) -> (&'a mut Transport, GameLayer<'a>) {
         let Session { transport, connection, timeline, refusal, .. } = self;
-        (transport, Game { connection, timeline, refusal, keyring, buffers })
+        (transport, GameLayer { connection, timeline, refusal, keyring, buffers })
     }
 
     /// Takes a datagram or a logged packet.
@@ -92,6 +100,8 @@ impl Session {
             Transport::RakNet(raknet) => raknet.datagram(side, at, bytes, &mut game),
             Transport::NetherNet(nethernet) => nethernet.datagram(side, at, bytes, keyring, &mut game),
             Transport::ProxyLog => game.connection.logged_packet(side, bytes, at, game.timeline),
+            #[cfg(feature = "fuzzing")]
+            Transport::PlainSctp(channels) => channels.packet(side, at, bytes, &mut game),
             Transport::Stopped(_) => Ok(()),
         };
         if let Err(refusal) = outcome {
@@ -129,6 +139,11 @@ impl Session {
                 Ok(())
             }
             Transport::NetherNet(nethernet) => nethernet.finish(&mut game),
+            #[cfg(feature = "fuzzing")]
+            Transport::PlainSctp(channels) => {
+                channels.finish(&mut game);
+                Ok(())
+            }
             Transport::ProxyLog | Transport::Stopped(_) => Ok(()),
         };
         let stats = self.transport.stats();
@@ -160,9 +175,7 @@ impl Session {
             files: Files(self.files.as_slice().into()),
             carrier: self.carrier,
             from_fight_files: false,
-            endpoints: self
-                .endpoints
-                .map(|[first, second]| if client == Side::First { [first, second] } else { [second, first] }),
+            endpoints: self.endpoints.map(|endpoints| [endpoints[client], endpoints[client.other()]]),
             protocol,
             player: self.connection.player.clone(),
             start,
@@ -223,6 +236,8 @@ impl Transport {
         match self {
             Transport::RakNet(raknet) => raknet.holds_back(),
             Transport::NetherNet(nethernet) => nethernet.holds_back(),
+            #[cfg(feature = "fuzzing")]
+            Transport::PlainSctp(_) => true,
             Transport::ProxyLog | Transport::Stopped(_) => false,
         }
     }
@@ -231,6 +246,8 @@ impl Transport {
         PerSide(Side::BOTH.map(|side| match self {
             Transport::RakNet(raknet) => raknet.stats(side),
             Transport::NetherNet(nethernet) => nethernet.stats(side),
+            #[cfg(feature = "fuzzing")]
+            Transport::PlainSctp(_) => PathStats::default(),
             Transport::ProxyLog => PathStats::default(),
             Transport::Stopped(stats) => stats[side],
         }))

@@ -11,7 +11,7 @@ const MOST_HELD: usize = 8;
 /// Allows for loss. RTP's counter lies a byte further on, so it seems to advance in steps of 256.
 const LONGEST_STEP: u32 = 64;
 
-pub struct Held {
+pub struct HeldDatagram {
     pub sender: Endpoint,
     pub at: Moment,
     pub payload: Box<[u8]>,
@@ -19,45 +19,45 @@ pub struct Held {
     number: Option<u32>,
 }
 
-pub enum Finding {
+pub enum Classification {
     RakNet,
     Undecided,
     OtherTraffic,
 }
 
-pub struct Probation {
+pub struct Candidate {
     pub since: Timestamp,
     /// Never empty.
-    pub held: Vec<Held>,
+    pub held: Vec<HeldDatagram>,
 }
 
-impl Probation {
-    pub fn new(sender: Endpoint, at: Moment, payload: &[u8]) -> Probation {
-        let mut probation = Probation { since: at.time, held: Vec::new() };
-        probation.hold(sender, at, payload);
-        probation
+impl Candidate {
+    pub fn new(sender: Endpoint, at: Moment, payload: &[u8]) -> Candidate {
+        let mut candidate = Candidate { since: at.time, held: Vec::new() };
+        candidate.hold(sender, at, payload);
+        candidate
     }
 
     /// Holds the datagram too, unless it settles the matter.
-    pub fn examine(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) -> Finding {
-        if self.held.iter().any(|earlier| earlier.is_borne_out_by(sender, payload)) {
-            Finding::RakNet
+    pub fn examine(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) -> Classification {
+        if self.held.iter().any(|earlier| earlier.is_confirmed_by(sender, payload)) {
+            Classification::RakNet
         } else if self.held.len() < MOST_HELD {
             self.hold(sender, at, payload);
-            Finding::Undecided
+            Classification::Undecided
         } else {
-            Finding::OtherTraffic
+            Classification::OtherTraffic
         }
     }
 
     fn hold(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) {
-        self.held.push(Held { sender, at, payload: payload.into(), number: data_number(payload) });
+        self.held.push(HeldDatagram { sender, at, payload: payload.into(), number: data_number(payload) });
     }
 }
 
-impl Held {
+impl HeldDatagram {
     /// Whether a later datagram counts on from this one, or acknowledges it.
-    fn is_borne_out_by(&self, sender: Endpoint, payload: &[u8]) -> bool {
+    fn is_confirmed_by(&self, sender: Endpoint, payload: &[u8]) -> bool {
         let Some(number) = self.number else { return false };
         if sender == self.sender {
             return data_number(payload).is_some_and(|next| (1..=LONGEST_STEP).contains(&next.abs_diff(number)));

@@ -1,10 +1,14 @@
 //! RakNet reassembly under loss, duplication, reordering and wraparound.
 
-use crate::support::raknet::{ack, data, frame};
-use hitaudit::model::{FrameId, Moment, Side, Timestamp};
-use hitaudit::transport::raknet::RakNet;
-use hitaudit::transport::{Delivery, Receiver};
+use super::RakNet;
+use crate::model::{FrameId, Moment, Side, Timestamp};
+use crate::transport::{Delivery, Receiver};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+#[path = "../../../tests/it/support/raknet_wire.rs"]
+mod encoder;
+use encoder::{ack, data, frame};
 
 #[derive(Default)]
 struct Log {
@@ -33,7 +37,7 @@ fn fates() -> impl Strategy<Value = Vec<(usize, bool)>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(300))]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
     #[test]
     fn every_message_comes_once_in_order_and_is_confirmed_when_it_should_be(
         messages in prop::collection::vec(prop::collection::vec(fates(), 1..5), 1..25),

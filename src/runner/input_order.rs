@@ -4,41 +4,41 @@
 //! and each session's files come together.
 
 use super::Input;
-use super::peek::{self, Flow, Lead, Start};
-use super::router::SILENCE;
+use super::preview::{self, FirstSeconds, SortKey};
+use crate::engine::{FlowKey, IDLE_TIMEOUT};
 use crate::model::{Span, Timestamp};
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 /// How far a rotated file may start before the one that it follows has ended.
 const OVERLAP: Span = Span::millis(100);
 
-struct Capture {
+struct QueuedCapture {
     input: Input,
     /// Kept once it has been read in full, as many files may ask whether this one follows them.
-    lead: Option<Lead>,
+    first_seconds: Option<FirstSeconds>,
 }
 
-impl Capture {
-    fn continues(&mut self, is_open: &impl Fn(&Flow) -> bool) -> bool {
-        if self.lead.is_none() {
-            self.lead = peek::lead(&self.input, is_open).continue_value();
+impl QueuedCapture {
+    fn continues(&mut self, is_open: &impl Fn(&FlowKey) -> bool) -> bool {
+        if self.first_seconds.is_none() {
+            self.first_seconds = preview::first_seconds(&self.input, is_open).continue_value();
         }
-        self.lead.as_ref().is_none_or(|lead| lead.resumed.iter().any(is_open))
+        self.first_seconds.as_ref().is_none_or(|first_seconds| first_seconds.resumed.iter().any(is_open))
     }
 
     fn ends_by(&self, time: Timestamp) -> bool {
-        self.lead.as_ref().and_then(|lead| lead.end).is_some_and(|end| end <= time)
+        self.first_seconds.as_ref().and_then(|first_seconds| first_seconds.end).is_some_and(|end| end <= time)
     }
 }
 
-pub struct Playlist {
+pub struct InputOrder {
     /// By their first timestamp, and then in the order of their names.
-    captures: BTreeMap<(Timestamp, usize), Capture>,
+    captures: BTreeMap<(Timestamp, usize), QueuedCapture>,
     others: VecDeque<Input>,
 }
 
 /// A name without its digits, which is what the files of one rotation usually share.
-fn family(name: &str) -> String {
+fn stem(name: &str) -> String {
     name.replace(|c: char| c.is_ascii_digit(), "")
 }
 
@@ -48,21 +48,21 @@ fn drop_copies(captures: &mut Vec<(Timestamp, Input)>) {
     let mut is_copy = Vec::new();
     for peers in captures.chunk_by(|a, b| a.0 == b.0) {
         for (_, input) in peers {
-            is_copy.push(peers.len() > 1 && peek::digest(input).is_some_and(|digest| !seen.insert(digest)));
+            is_copy.push(peers.len() > 1 && preview::digest(input).is_some_and(|digest| !seen.insert(digest)));
         }
     }
     let mut is_copy = is_copy.into_iter();
     captures.retain(|_| is_copy.next() != Some(true));
 }
 
-impl Playlist {
-    pub fn new(inputs: Vec<Input>) -> Playlist {
+impl InputOrder {
+    pub fn new(inputs: Vec<Input>) -> InputOrder {
         let (mut captures, mut others, mut fights) = (Vec::new(), VecDeque::new(), Vec::new());
         let several = inputs.len() > 1;
         for input in inputs {
-            match several.then(|| peek::start(&input)).flatten() {
-                Some(Start::Capture(time)) => captures.push((time, input)),
-                Some(Start::FightFile(session)) => fights.push((session, input)),
+            match several.then(|| preview::sort_key(&input)).flatten() {
+                Some(SortKey::Capture(time)) => captures.push((time, input)),
+                Some(SortKey::FightFile(session)) => fights.push((session, input)),
                 None => others.push_back(input),
             }
         }
@@ -70,25 +70,27 @@ impl Playlist {
         drop_copies(&mut captures);
         fights.sort_by_key(|(session, _)| *session);
         others.extend(fights.into_iter().map(|(_, input)| input));
-        let captures =
-            (0..).zip(captures).map(|(rank, (start, input))| ((start, rank), Capture { input, lead: None })).collect();
-        Playlist { captures, others }
+        let captures = (0..)
+            .zip(captures)
+            .map(|(rank, (start, input))| ((start, rank), QueuedCapture { input, first_seconds: None }))
+            .collect();
+        InputOrder { captures, others }
     }
 
     /// The capture that carries on the connections which were open when the one called `name` ended.
-    pub fn sequel(&mut self, name: &str, end: Timestamp, is_open: impl Fn(&Flow) -> bool) -> Option<Input> {
+    pub fn continuation(&mut self, name: &str, end: Timestamp, is_open: impl Fn(&FlowKey) -> bool) -> Option<Input> {
         let from = (end - OVERLAP, 0);
         let earliest = self
             .captures
-            .range_mut(from..(end + SILENCE, 0))
+            .range_mut(from..(end + IDLE_TIMEOUT, 0))
             .find_map(|(key, capture)| capture.continues(&is_open).then_some(*key))?;
         // Names settle only what content leaves open: the same connections recorded at two places, and a file so
         // short that all of them are silent in it.
-        let own_family = family(name);
+        let own_stem = stem(name);
         let relative = self
             .captures
             .range_mut(from..=(earliest.0 + OVERLAP, usize::MAX))
-            .filter(|(_, capture)| family(&capture.input.name.path) == own_family)
+            .filter(|(_, capture)| stem(&capture.input.name.path) == own_stem)
             .find_map(|(key, capture)| (capture.continues(&is_open) || capture.ends_by(earliest.0)).then_some(*key));
         self.captures.remove(&relative.unwrap_or(earliest)).map(|capture| capture.input)
     }

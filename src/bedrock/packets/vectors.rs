@@ -1,8 +1,8 @@
 //! Packets that Mojang's dedicated server 1.26.51 wrote. They are not ours to keep, so the test needs their path.
 
-use hitaudit::bedrock::Protocol;
-use hitaudit::bedrock::packets::{ClientPacket, PacketHeader, PacketKind, ServerPacket, read_client, read_server};
-use hitaudit::model::{Reader, RuntimeId};
+use crate::bedrock::Protocol;
+use crate::bedrock::packets::{ClientPacket, PacketHeader, PacketKind, ServerPacket, read_client, read_server};
+use crate::model::{Reader, RuntimeId};
 
 #[test]
 #[ignore = "needs $HITAUDIT_VECTORS, the path of bds-2193.tsv"]

@@ -1,0 +1,116 @@
+//! Audits the fights of a session that has ended.
+
+use super::shard::{Emit, ShardError, ShardOutput};
+use super::store::{FightStore, Stored};
+use super::{Depth, FightReport, Files, Options};
+use crate::audit::{AttackRecord, FightAudit, Survey, Tally, audit_fight};
+use crate::model::Timestamp;
+use crate::replay::{Tracker, TrackerError, builtin_trackers};
+use crate::settings::Settings;
+use crate::timeline::{Builtin, Calibration, SessionFacts};
+use std::sync::Arc;
+use strum::VariantArray;
+
+/// Supplies trackers to be replayed after the built-in ones.
+pub trait ExtraTrackers {
+    /// Called once in each shard, at its first fight.
+    fn start(&self) -> Result<Vec<Box<dyn Tracker>>, TrackerError>;
+}
+
+pub struct NoExtraTrackers;
+
+impl ExtraTrackers for NoExtraTrackers {
+    fn start(&self) -> Result<Vec<Box<dyn Tracker>>, TrackerError> {
+        Ok(Vec::new())
+    }
+}
+
+/// A session that is ready to be audited.
+pub struct EndedSession<H> {
+    pub facts: SessionFacts,
+    /// The one that its fight files record.
+    pub calibration: Option<Calibration>,
+    pub start: Timestamp,
+    /// `Some` for fight files: whether their names are pseudonyms.
+    pub pseudonymous: Option<bool>,
+    pub fights: Vec<(Stored<H>, Files)>,
+}
+
+pub fn tally(attacks: &[AttackRecord], settings: &Settings, extra_trackers: usize) -> Tally {
+    let mut tally = Tally::new(settings.rules(), Builtin::VARIANTS.len() + extra_trackers);
+    attacks.iter().for_each(|attack| tally.add(attack));
+    tally
+}
+
+pub struct Auditor<T> {
+    extra: T,
+    /// The built-in ones and then the extra ones, from the first fight on.
+    trackers: Option<Vec<Box<dyn Tracker>>>,
+}
+
+impl<T: ExtraTrackers> Auditor<T> {
+    pub fn new(extra: T) -> Auditor<T> {
+        Auditor { extra, trackers: None }
+    }
+
+    /// Takes the session's fights out of the store. They are numbered from `first_number`, selected or not.
+    pub fn audit<S: FightStore>(
+        &mut self,
+        ended: EndedSession<S::Handle>,
+        first_number: u64,
+        options: &Options,
+        store: &mut S,
+        emit: Emit<'_>,
+    ) -> Result<(), ShardError> {
+        let EndedSession { facts, calibration, start, pseudonymous, mut fights } = ended;
+        let Options { settings, selection, depth, .. } = options;
+        if fights.is_empty() || *depth == Depth::Inspect || !selection.wants_session(&facts) {
+            return Ok(store.discard(fights.into_iter().map(|(fight, _)| fight.handle))?);
+        }
+        fights.sort_by_key(|(fight, _)| fight.first_attack);
+
+        let mut survey = Survey::new(facts, calibration, settings);
+        for (fight, _) in &fights {
+            survey.add(&*store.read(&fight.handle)?);
+        }
+        let session = Arc::new(survey.finish());
+
+        for (number, (fight, files)) in (first_number..).zip(fights) {
+            let fight = store.take(fight.handle)?;
+            if !selection.wants_fight(&fight) {
+                continue;
+            }
+            let fingerprints = fight.fingerprints();
+            let trackers = self.trackers(settings)?;
+            let FightAudit { attacks, arrivals } = audit_fight(&fight, &session, settings, trackers)?;
+            let player = &session.facts.attacker;
+            let report = FightReport {
+                number,
+                session: Arc::clone(&session),
+                session_start: start,
+                files,
+                pseudonymous,
+                attacker: if fight.guest == 0 { player.clone() } else { format!("{player} (guest {})", fight.guest) },
+                target: fight.target.clone(),
+                target_id: fight.target_id,
+                tally: tally(&attacks, settings, trackers.len() - Builtin::VARIANTS.len()),
+                attacks,
+                trace: (*depth == Depth::Trace).then_some((fight, arrivals)),
+            };
+            emit(ShardOutput::Fight(Box::new(report), fingerprints))?;
+        }
+        Ok(())
+    }
+
+    fn trackers(&mut self, settings: &Settings) -> Result<&mut [Box<dyn Tracker>], TrackerError> {
+        Ok(match &mut self.trackers {
+            Some(trackers) => trackers,
+            none => none.insert(builtin_trackers(settings).into_iter().chain(self.extra.start()?).collect()),
+        })
+    }
+
+    /// Stops the trackers, some of whose faults show only then.
+    pub fn finish(self) -> Result<(), TrackerError> {
+        self.trackers.into_iter().flatten().try_for_each(|mut tracker| tracker.finish())
+    }
+}

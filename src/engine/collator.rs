@@ -1,0 +1,55 @@
+//! The last stage: numbers the fights of all shards in one series, and drops those that were counted already.
+
+use super::auditor::tally;
+use super::repeats::Repeats;
+use super::shard::ShardOutput;
+use super::{Event, FightReport, Options};
+use crate::settings::Settings;
+use crate::timeline::Fingerprint;
+
+pub struct Collator {
+    settings: Settings,
+    extra_trackers: usize,
+    selected_fight: Option<u64>,
+    /// How many numbers the sessions before the current one took up.
+    fights_before: u64,
+    repeats: Repeats,
+}
+
+impl Collator {
+    pub fn new(options: &Options, extra_trackers: usize) -> Collator {
+        Collator {
+            settings: options.settings,
+            extra_trackers,
+            selected_fight: options.selection.fight,
+            fights_before: 0,
+            repeats: Repeats::default(),
+        }
+    }
+
+    /// Takes the shards' outputs session by session, in the order in which the sessions were closed.
+    pub fn collate(&mut self, output: ShardOutput) -> Option<Event> {
+        match output {
+            ShardOutput::File(report) => Some(Event::File(report)),
+            ShardOutput::Session(report) => Some(Event::Session(report)),
+            ShardOutput::Fight(report, fingerprints) => self.fight(report, &fingerprints).map(Event::Fight),
+            ShardOutput::Closed { fights } => {
+                self.fights_before += fights;
+                None
+            }
+        }
+    }
+
+    fn fight(&mut self, mut fight: Box<FightReport>, fingerprints: &[Fingerprint]) -> Option<Box<FightReport>> {
+        let counted = self.repeats.note(fingerprints);
+        if counted >= fight.attacks.len() {
+            return None;
+        }
+        if counted > 0 {
+            fight.attacks.drain(..counted);
+            fight.tally = tally(&fight.attacks, &self.settings, self.extra_trackers);
+        }
+        fight.number += self.fights_before;
+        self.selected_fight.is_none_or(|selected| selected == fight.number).then_some(fight)
+    }
+}

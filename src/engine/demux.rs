@@ -1,0 +1,158 @@
+//! The first stage: numbers the frames of every input, and passes each session's bytes on to its shard.
+
+use super::command::{Broadcast, FightFileText, InputStart, NewSession, SessionCommand, SessionId, Shards};
+use super::router::{FlowKey, Router};
+use super::{FileProblem, FileReport, InputName};
+use crate::capture::{Direction, LinkDecoder, LinkFrame, PcapRecord, ProxyPacket, UdpDatagram, Unpacked};
+use crate::model::{Carrier, FrameId, Moment, Side, Timestamp, decode_text};
+use crate::timeline::file::{self, SessionIdentity};
+use std::sync::Arc;
+
+/// An input that is being read.
+pub struct OpenInput {
+    pub(super) start: InputStart,
+    pub(super) report: FileReport,
+}
+
+pub struct Demux<S> {
+    pub shards: S,
+    router: Router,
+    link: LinkDecoder,
+    /// The last that was numbered.
+    frame: FrameId,
+    /// The session that the last fight file came from. The next may come from it too.
+    saved_session: Option<(SessionId, SessionIdentity)>,
+}
+
+impl<S: Shards> Demux<S> {
+    pub fn new(shards: S) -> Demux<S> {
+        Demux {
+            shards,
+            router: Router::default(),
+            link: LinkDecoder::default(),
+            frame: FrameId(0),
+            saved_session: None,
+        }
+    }
+
+    /// The newest time in the current recording.
+    pub fn now(&self) -> Timestamp {
+        self.router.now()
+    }
+
+    pub fn is_open(&self, flow: &FlowKey) -> bool {
+        self.router.knows(flow)
+    }
+
+    pub fn begin_input(&self, name: &Arc<InputName>) -> OpenInput {
+        OpenInput {
+            start: InputStart { frame_zero: self.frame, name: Arc::clone(name) },
+            report: FileReport::new(name),
+        }
+    }
+
+    /// Begins an input in which the open sessions go on, as in the next file of a rotation.
+    pub fn begin_continuation(&mut self, name: &Arc<InputName>) -> OpenInput {
+        let input = self.begin_input(name);
+        self.shards.broadcast(Broadcast::NextInput(input.start.clone()));
+        input
+    }
+
+    /// Reports the input, with the problem that ended it early. Its sessions stay open.
+    pub fn end_input(&mut self, input: OpenInput, problem: Option<FileProblem>) {
+        self.shards.report(FileReport { problem, ..input.report });
+    }
+
+    /// Ends every connection, as no later input continues them.
+    pub fn end_recording(&mut self) {
+        self.router.close_all(&mut self.shards);
+        self.link = LinkDecoder::default();
+    }
+
+    /// Ends the session that the last fight files came from.
+    pub fn end_fight_files(&mut self) {
+        if let Some((session, _)) = self.saved_session.take() {
+            self.shards.close(&[session]);
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Timestamp) {
+        self.router.advance(now.max(self.now()), &mut self.shards);
+    }
+
+    #[inline]
+    pub fn handle_record(&mut self, input: &mut OpenInput, record: PcapRecord<'_>) {
+        match record {
+            PcapRecord::Frame(frame) => self.handle_frame(input, &frame),
+            PcapRecord::Numbered => self.frame.0 += 1,
+            PcapRecord::TlsSecrets(secrets) => self.shards.broadcast(Broadcast::Secrets(decode_text(secrets).into())),
+            PcapRecord::Other => {}
+        }
+    }
+
+    #[inline]
+    fn handle_frame(&mut self, input: &mut OpenInput, frame: &LinkFrame<'_>) {
+        let number = self.count_frame(input);
+        if let Some(time) = frame.time {
+            self.router.advance(time, &mut self.shards);
+        }
+        match self.link.unpack(frame, self.router.now()) {
+            Unpacked::Udp(datagram) => {
+                input.report.count_datagram(&datagram);
+                match frame.time {
+                    Some(time) => self.router.route(&datagram, Moment::new(number, time), input, &mut self.shards),
+                    None => input.report.untimed += 1,
+                }
+            }
+            Unpacked::UnsupportedLink(link) => {
+                input.report.unsupported_link.get_or_insert_with(|| link.to_string());
+            }
+            Unpacked::Other => {}
+        }
+    }
+
+    /// Takes a datagram that came without its link and IP headers.
+    pub fn handle_datagram(&mut self, input: &mut OpenInput, time: Timestamp, datagram: &UdpDatagram<'_>) {
+        let at = Moment::new(self.count_frame(input), time);
+        self.router.advance(time, &mut self.shards);
+        input.report.count_datagram(datagram);
+        self.router.route(datagram, at, input, &mut self.shards);
+    }
+
+    /// Opens a session that has no addresses, and which its caller must close.
+    pub fn open_session(&mut self, input: &OpenInput, carrier: Carrier) -> SessionId {
+        let session = self.router.ids.issue();
+        let new = NewSession { carrier, endpoints: None, input: input.start.clone(), follows_ice: false };
+        self.shards.command(session, SessionCommand::Open(Box::new(new)));
+        session
+    }
+
+    pub fn handle_logged_packet(&mut self, input: &mut OpenInput, session: SessionId, packet: ProxyPacket<'_>) {
+        let side = match packet.direction {
+            Direction::ToServer => Side::First,
+            Direction::ToClient => Side::Second,
+        };
+        let at = Moment::new(self.count_frame(input), packet.time);
+        self.shards.traffic(session, side, at, packet.bytes);
+    }
+
+    /// Parses only the header, and leaves the rest to the shard.
+    pub fn handle_fight_file(&mut self, input: &OpenInput, text: String) -> Result<(), FileProblem> {
+        let provenance = file::read_provenance(&text)?;
+        let key = provenance.session_identity();
+        if self.saved_session.is_some_and(|(_, last)| last != key) {
+            self.end_fight_files();
+        }
+        let &mut (session, _) = self.saved_session.get_or_insert_with(|| (self.router.ids.issue(), key));
+        let file = FightFileText { name: Arc::clone(&input.start.name), provenance, text };
+        self.shards.command(session, SessionCommand::FightFile(Box::new(file)));
+        Ok(())
+    }
+
+    #[inline]
+    fn count_frame(&mut self, input: &mut OpenInput) -> FrameId {
+        self.frame.0 += 1;
+        input.report.frames += 1;
+        self.frame
+    }
+}

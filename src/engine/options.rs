@@ -1,0 +1,52 @@
+//! What a run is asked to do.
+
+use crate::keys::Keyring;
+use crate::settings::Settings;
+use crate::timeline::{Fight, SessionFacts};
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub keyring: Arc<Keyring>,
+    /// For sessions whose start was not captured.
+    pub protocol: Option<u32>,
+    pub settings: Settings,
+    pub selection: Selection,
+    pub depth: Depth,
+}
+
+/// Narrows the audit. Names are compared without regard to case.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub attacker: Option<String>,
+    /// A name or a runtime id.
+    pub target: Option<String>,
+    pub session: Option<u32>,
+    pub fight: Option<u64>,
+    pub attack: Option<u32>,
+}
+
+impl Selection {
+    pub(super) fn wants_session(&self, facts: &SessionFacts) -> bool {
+        self.session.is_none_or(|number| number == facts.number)
+            && self.attacker.as_ref().is_none_or(|name| name.to_lowercase() == facts.attacker.to_lowercase())
+    }
+
+    pub(super) fn wants_fight(&self, fight: &Fight) -> bool {
+        let is_target =
+            |name: &String| name.to_lowercase() == fight.target.to_lowercase() || name.parse() == Ok(fight.target_id.0);
+        self.target.as_ref().is_none_or(is_target)
+            && self.attack.is_none_or(|number| fight.attacks.iter().any(|attack| attack.number == number))
+    }
+}
+
+/// How far each session is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Depth {
+    /// Sessions only.
+    Inspect,
+    #[default]
+    Audit,
+    /// Also hands on each fight's timeline.
+    Trace,
+}

@@ -1,0 +1,179 @@
+//! The second stage: follows a share of the sessions, and has each audited when it ends.
+
+use super::auditor::{Auditor, EndedSession, ExtraTrackers};
+use super::command::{Broadcast, SessionCommand, SessionId};
+use super::saved::FightFiles;
+use super::session::Session;
+use super::store::{FightStore, Stored};
+use super::{Depth, FightReport, FileReport, Options, SessionReport};
+use crate::bedrock::Buffers;
+use crate::keys::KeyError;
+use crate::model::{Moment, Side};
+use crate::replay::TrackerError;
+use crate::timeline::Fingerprint;
+use rustc_hash::FxHashMap;
+use std::io;
+use std::sync::Arc;
+
+/// What closing a session gives. The `Collator` makes events of it.
+pub enum ShardOutput {
+    /// A fight file that could not be parsed.
+    File(FileReport),
+    Session(Box<SessionReport>),
+    /// Numbered from 1 within the closed session.
+    Fight(Box<FightReport>, Vec<Fingerprint>),
+    /// Comes last, with the count of fight numbers that the session takes up.
+    Closed {
+        fights: u64,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ShardError {
+    #[error(transparent)]
+    Store(#[from] io::Error),
+    #[error(transparent)]
+    Tracker(#[from] TrackerError),
+    #[error("nobody takes the output")]
+    Disconnected,
+}
+
+/// Takes each output as it is made, so that a long session's reports need not all be in memory.
+pub type Emit<'a> = &'a mut dyn FnMut(ShardOutput) -> Result<(), ShardError>;
+
+struct LiveSession<H> {
+    session: Session,
+    finished_fights: Vec<Stored<H>>,
+}
+
+pub struct Shard<S: FightStore, T> {
+    options: Options,
+    buffers: Buffers,
+    store: S,
+    auditor: Auditor<T>,
+    live: FxHashMap<SessionId, Box<LiveSession<S::Handle>>>,
+    saved: FxHashMap<SessionId, FightFiles<S::Handle>>,
+}
+
+impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
+    pub fn new(options: Options, store: S, trackers: T) -> Shard<S, T> {
+        Shard {
+            options,
+            buffers: Buffers::default(),
+            store,
+            auditor: Auditor::new(trackers),
+            live: FxHashMap::default(),
+            saved: FxHashMap::default(),
+        }
+    }
+
+    pub fn add_keys(&mut self, text: &str) -> Result<(), KeyError> {
+        Arc::make_mut(&mut self.options.keyring).add(text)
+    }
+
+    /// Takes any number of one session's datagrams or logged packets.
+    #[inline]
+    pub fn handle_traffic<'a>(
+        &mut self,
+        id: SessionId,
+        traffic: impl IntoIterator<Item = (Side, Moment, &'a [u8])>,
+    ) -> Result<(), ShardError> {
+        let Some(live) = self.live.get_mut(&id) else { return Ok(()) };
+        for (side, at, bytes) in traffic {
+            live.session.receive(side, at, bytes, &self.options.keyring, &mut self.buffers);
+        }
+        while let Some(fight) = live.session.timeline.take_fight() {
+            if self.options.depth != Depth::Inspect {
+                let first_attack = fight.first_attack().number;
+                live.finished_fights.push(Stored { first_attack, handle: self.store.put(fight)? });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn handle_command(&mut self, id: SessionId, command: SessionCommand) -> Result<(), ShardError> {
+        match command {
+            SessionCommand::Open(new) => {
+                let session = Session::new(*new, self.options.protocol);
+                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new() }));
+            }
+            SessionCommand::Truncated(captured) => self.update(id, |session| session.cut_at = Some(captured)),
+            SessionCommand::Idle(silence) => self.update(id, |session| session.idle(silence)),
+            SessionCommand::FightFile(file) => {
+                self.saved.entry(id).or_insert_with(FightFiles::new).load(*file, &mut self.store)?;
+            }
+            #[cfg(feature = "fuzzing")]
+            SessionCommand::SkipDtls => self.update(id, Session::skip_dtls),
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, id: SessionId, change: impl FnOnce(&mut Session)) {
+        if let Some(live) = self.live.get_mut(&id) {
+            change(&mut live.session);
+        }
+    }
+
+    pub fn handle_broadcast(&mut self, broadcast: Broadcast) {
+        match broadcast {
+            Broadcast::NextInput(input) => {
+                self.live.values_mut().for_each(|live| live.session.files.push(input.clone()))
+            }
+            // A block without a usable key is like no block.
+            Broadcast::Secrets(text) => _ = self.add_keys(&text),
+        }
+    }
+
+    pub fn close(&mut self, id: SessionId, emit: Emit<'_>) -> Result<(), ShardError> {
+        let fights = if let Some(live) = self.live.remove(&id) {
+            self.close_live(id, *live, emit)?
+        } else if let Some(files) = self.saved.remove(&id) {
+            self.close_saved(files, emit)?
+        } else {
+            0
+        };
+        emit(ShardOutput::Closed { fights })
+    }
+
+    /// Returns how many fights it numbered.
+    fn close_live(&mut self, id: SessionId, live: LiveSession<S::Handle>, emit: Emit<'_>) -> Result<u64, ShardError> {
+        let LiveSession { mut session, finished_fights: mut fights } = live;
+        let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.buffers);
+        let (files, start) = (report.files.clone(), report.start);
+        emit(ShardOutput::Session(Box::new(report)))?;
+        let Some(facts) = facts else {
+            self.store.discard(fights.into_iter().map(|fight| fight.handle))?;
+            return Ok(0);
+        };
+        while let Some(fight) = session.timeline.take_fight() {
+            fights.push(Stored { first_attack: fight.first_attack().number, handle: self.store.put_briefly(fight) });
+        }
+        // Its buffers and its actors are not needed for the audit.
+        drop(session);
+        let count = fights.len() as u64;
+        let fights = fights.into_iter().map(|fight| (fight, files.clone())).collect();
+        let ended = EndedSession { facts, calibration: None, start, pseudonymous: None, fights };
+        self.auditor.audit(ended, 1, &self.options, &mut self.store, emit)?;
+        Ok(count)
+    }
+
+    /// Returns how many fights it numbered. Files with one session identity may turn out to hold several sessions.
+    fn close_saved(&mut self, mut files: FightFiles<S::Handle>, emit: Emit<'_>) -> Result<u64, ShardError> {
+        files.unreadable.drain(..).try_for_each(|report| emit(ShardOutput::File(report)))?;
+        let (sessions, repeats) = files.regroup();
+        self.store.discard(repeats)?;
+        let mut count = 0;
+        for (report, ended) in sessions.into_iter().filter_map(|session| session.end()) {
+            emit(ShardOutput::Session(Box::new(report)))?;
+            let first_number = count + 1;
+            count += ended.fights.len() as u64;
+            self.auditor.audit(ended, first_number, &self.options, &mut self.store, emit)?;
+        }
+        Ok(count)
+    }
+
+    /// Follows the last session.
+    pub fn finish(self) -> Result<(), ShardError> {
+        Ok(self.auditor.finish()?)
+    }
+}

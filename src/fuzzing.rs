@@ -1,0 +1,43 @@
+//! Checks for the targets in `fuzz/` that need the crate's private parts. Each panics if it fails.
+
+use crate::engine::FightReport;
+use crate::foul_table::FoulTable;
+use crate::gate::Baseline;
+use crate::keys::{KeyExchange, Keyring};
+use crate::model::{FrameId, decode_text};
+use crate::settings::Settings;
+use crate::timeline::file::{self, Provenance};
+
+/// A fight that came from traffic survives a fight file unchanged. It must come from `Engine::for_fuzzing`.
+pub fn check_round_trip(report: &FightReport) {
+    let (fight, _) = report.trace.as_ref().expect("the engine hands on timelines");
+    let provenance = Provenance {
+        facts: report.session.facts.clone(),
+        calibration: report.session.calibration,
+        session_start: report.session_start,
+        pseudonymous: false,
+    };
+    let mut text = Vec::new();
+    file::write(&mut text, fight, &provenance, FrameId(0)).unwrap();
+    assert_eq!(file::read(str::from_utf8(&text).unwrap()).unwrap(), *fight);
+}
+
+/// Reads the bytes as a key log or PEM file, and derives keys from whatever it holds.
+pub fn check_keys(bytes: &[u8]) {
+    let mut keyring = Keyring::default();
+    if keyring.add(&decode_text(bytes)).is_ok() {
+        keyring.keys_for(&KeyExchange { salt: vec![0; 16], server_key: bytes.to_vec(), client_key: Vec::new() });
+    }
+}
+
+/// Reads the bytes as a foul table, a profile and a baseline.
+pub fn check_text_formats(bytes: &[u8]) {
+    let text = decode_text(bytes);
+    if let Ok(table) = FoulTable::parse(&text) {
+        assert!(table.rows.iter().all(|row| row.deviation_h.is_finite() && row.ack_ms.is_finite()));
+    }
+    if let Ok(settings) = Settings::from_profile(&text) {
+        assert_eq!(Settings::from_profile(&settings.to_profile()).unwrap(), settings);
+    }
+    Baseline::parse(&text).ok();
+}
