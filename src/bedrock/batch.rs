@@ -1,4 +1,6 @@
 //! Decompresses a batch and splits it into packets.
+//!
+//! Sources: gophertunnel and minecraft-data, which `packets` lists in full.
 
 use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{Malformed, Reader};

@@ -1,4 +1,6 @@
 //! Bedrock's batch encryption: one AES-256-CTR stream per direction, with a keyed checksum on each batch.
+//!
+//! Sources: gophertunnel and minecraft-data, which `packets` lists in full.
 
 use crate::keys::SessionKey;
 use aes::Aes256;

@@ -8,7 +8,9 @@ use super::packets::{self, ClientPacket, PacketHeader, PacketKind, ServerPacket,
 use super::version::Protocol;
 use crate::keys::{KeyExchange, Keyring};
 use crate::model::limits::Limit;
-use crate::model::{DamageKind, DamageLog, Moment, PerSide, Reader, Refusal, Side, Span, Timestamp};
+use crate::model::{
+    DamageKind, DamageLog, Misfit, Moment, PacketField, PerSide, Reader, Refusal, Side, Span, Timestamp,
+};
 use crate::transport::{Ack, Delivery, Interval, Message, MessageNo};
 
 /// What a gap is a gap in.
@@ -122,7 +124,7 @@ impl Connection {
         match self.envelope.open(side, batch, keyring, buffers)? {
             Opened::Packets(packets) => return self.packets(side, batch, packets, keyring, out),
             Opened::Corrupt if self.owes_resend[side] => self.unread(side, batch.at, out),
-            Opened::Corrupt => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
+            Opened::Corrupt => self.corrupt_batch(side, batch.at, out),
             Opened::Pending => self.unread(side, batch.at, out),
             Opened::Found { batches, after_gap } => {
                 if after_gap {
@@ -134,7 +136,7 @@ impl Connection {
                 for found in &batches {
                     match self.envelope.open(side, found, keyring, buffers)? {
                         Opened::Packets(packets) => self.packets(side, found, packets, keyring, out)?,
-                        _ => self.corrupt(side, DamageKind::CorruptBatch, batch.at, out),
+                        _ => self.corrupt_batch(side, batch.at, out),
                     }
                 }
             }
@@ -191,7 +193,7 @@ impl Connection {
     ) -> Result<(), Refusal> {
         let mut body = Reader::new(packet);
         let Ok(header) = PacketHeader::read(&mut body) else {
-            self.corrupt(side, DamageKind::MalformedPacket, at, out);
+            self.misfit(side, None, PacketField { name: "header", offset: 0 }, at, out);
             return Ok(());
         };
         let Some(kind) = PacketKind::of(header.id) else { return self.session_packet(side, header.id, body, keyring) };
@@ -216,9 +218,8 @@ impl Connection {
         match read {
             Ok(()) => self.fit.fits(kind),
             Err(Unreadable::Limit(limit)) => return Err(limit.into()),
-            Err(Unreadable::Malformed) => {
-                self.fit.misfits(kind);
-                self.corrupt(side, DamageKind::MalformedPacket, at, out);
+            Err(Unreadable::Malformed { field, from_end }) => {
+                self.misfit(side, Some(kind), PacketField { name: field, offset: packet.len() - from_end }, at, out);
             }
         }
         Ok(())
@@ -282,8 +283,25 @@ impl Connection {
     }
 
     #[cold]
-    fn corrupt(&mut self, side: Side, kind: DamageKind, at: Moment, out: &mut impl Listener) {
-        self.damage.record(kind, at.frame());
+    fn misfit(
+        &mut self,
+        side: Side,
+        kind: Option<PacketKind>,
+        field: PacketField,
+        at: Moment,
+        out: &mut impl Listener,
+    ) {
+        if let Some(kind) = kind {
+            self.fit.misfits(kind, field);
+        }
+        let protocol = self.protocol.map(|protocol| protocol.number);
+        self.damage.record_misfit(Misfit { packet: kind.map(<&str>::from), field, protocol }, at.frame());
+        self.gap(side, Interval { since: at.time, until: at }, out);
+    }
+
+    #[cold]
+    fn corrupt_batch(&mut self, side: Side, at: Moment, out: &mut impl Listener) {
+        self.damage.record(DamageKind::CorruptBatch, at.frame());
         self.gap(side, Interval { since: at.time, until: at }, out);
     }
 
@@ -304,7 +322,8 @@ impl Connection {
 
     /// The refusal, if the packets so far show that they were read with the wrong layout.
     pub fn wrong_layout(&self) -> Option<Refusal> {
-        Some(Refusal::Layout { protocol: self.protocol?.number, packet: self.fit.disproof()?.into_str() })
+        let (kind, field) = self.fit.disproof()?;
+        Some(Refusal::Layout { protocol: self.protocol?.number, packet: kind.into_str(), field: Box::new(field) })
     }
 
     pub fn holds_back(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Tells a peer's malformed packet, which is a gap, from a wrong layout, which voids all that was read with it.
 
 use super::packets::PacketKind;
+use crate::model::PacketField;
 use strum::VariantArray;
 
 /// A layout that the client named is wrong only if most packets of a kind misfit, and at least this many.
@@ -21,6 +22,8 @@ pub struct Fit {
     /// The protocol is not in the table, or came from the user and not from the client.
     pub guessed: bool,
     counts: [KindCount; PacketKind::VARIANTS.len()],
+    /// Where each kind that has misfit first did.
+    first_misfits: Vec<(PacketKind, PacketField)>,
 }
 
 impl Fit {
@@ -29,20 +32,24 @@ impl Fit {
         self.counts[kind as usize].fits += 1;
     }
 
-    pub fn misfits(&mut self, kind: PacketKind) {
-        self.counts[kind as usize].misfits += 1;
+    pub fn misfits(&mut self, kind: PacketKind, field: PacketField) {
+        let count = &mut self.counts[kind as usize];
+        if count.misfits == 0 {
+            self.first_misfits.push((kind, field));
+        }
+        count.misfits += 1;
     }
 
-    /// A kind of packet that shows the layout to be wrong.
-    pub fn disproof(&self) -> Option<PacketKind> {
+    /// A kind of packet that shows the layout to be wrong, and where it first misfit.
+    pub fn disproof(&self) -> Option<(PacketKind, PacketField)> {
         let is_lone = self.counts.iter().map(|count| count.misfits).sum::<u64>() == 1;
-        PacketKind::VARIANTS.iter().copied().find(|&kind| match self.counts[kind as usize] {
-            KindCount { misfits: 0, .. } => false,
+        let disproofs = self.first_misfits.iter().copied().filter(|&(kind, _)| match self.counts[kind as usize] {
             KindCount { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,
             KindCount { fits, .. } if is_lone => {
                 kind == PacketKind::InventoryTransaction && fits < VOUCHING_TRANSACTIONS
             }
             KindCount { fits, misfits } => fits < misfits * FITS_PER_MISFIT,
-        })
+        });
+        disproofs.min_by_key(|&(kind, _)| kind)
     }
 }

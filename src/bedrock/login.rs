@@ -1,4 +1,6 @@
 //! The player's name and the public halves of the key exchange. Nothing else of a login is kept.
+//!
+//! Sources: gophertunnel, minecraft-data and BedrockProtocol, which `packets` lists in full.
 
 use crate::keys::decode_base64;
 use crate::model::{Malformed, Reader};

@@ -126,7 +126,7 @@ impl Diagnostics {
             };
             self.survived.push(format!(
                 "{place}: {}{when}; attacks that depend on what was lost are unverifiable",
-                damage.kind.describe()
+                damage.describe()
             ));
         }
     }

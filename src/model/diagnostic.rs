@@ -2,6 +2,7 @@
 
 use super::FrameId;
 use super::limits::Limit;
+use std::fmt;
 
 /// What ends the reading of a session. Each message names the cause and the next step.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,10 +44,10 @@ pub enum Refusal {
     #[error("protocol {0} is older than 685 (game 1.21.0), the oldest that can be read")]
     OldProtocol(u32),
     #[error(
-        "its {packet} packets do not fit the layout used for protocol {protocol}; check --protocol if you gave it, \
-         or update hitaudit if the game is newer"
+        "its {packet} packets do not fit the layout used for protocol {protocol} (first at {field}); \
+         check --protocol if you gave it, or update hitaudit if the game is newer"
     )]
-    Layout { protocol: u32, packet: &'static str },
+    Layout { protocol: u32, packet: &'static str, field: Box<PacketField> },
     #[error(
         "it uses compression method {0}, which is unsupported (NetEase's edition uses 2); \
          set the server to DEFLATE, Snappy or none"
@@ -67,6 +68,37 @@ impl Refusal {
     /// Whether it also casts doubt on what was read before it.
     pub fn voids_the_session(&self) -> bool {
         matches!(self, Refusal::Layout { .. } | Refusal::OneDirection)
+    }
+}
+
+/// The field at which a packet stopped fitting its layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PacketField {
+    pub name: &'static str,
+    /// Where the field starts, in bytes from the start of the packet's header.
+    pub offset: usize,
+}
+
+impl fmt::Display for PacketField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "field `{}`, offset {}", self.name, self.offset)
+    }
+}
+
+/// A packet that did not decode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Misfit {
+    /// `None` if the header, which tells the kind, is what failed.
+    pub packet: Option<&'static str>,
+    pub field: PacketField,
+    /// `None` before the session has shown its protocol.
+    pub protocol: Option<u32>,
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {}", self.packet.unwrap_or("unknown packet"), self.field)?;
+        self.protocol.map_or(Ok(()), |protocol| write!(f, ", protocol {protocol}"))
     }
 }
 
@@ -99,6 +131,18 @@ pub struct Damage {
     pub kind: DamageKind,
     pub count: u64,
     pub first_frame: FrameId,
+    /// Of malformed packets, the one in `first_frame`.
+    pub first_misfit: Option<Misfit>,
+}
+
+impl Damage {
+    /// The kind, with what is known of its first case.
+    pub fn describe(&self) -> String {
+        match self.first_misfit {
+            Some(misfit) => format!("{} [{misfit}]", self.kind.describe()),
+            None => self.kind.describe().to_owned(),
+        }
+    }
 }
 
 /// One entry per kind, so that a capture full of holes gives a few lines and takes no more memory.
@@ -107,9 +151,22 @@ pub struct DamageLog(Vec<Damage>);
 
 impl DamageLog {
     pub fn record(&mut self, kind: DamageKind, frame: FrameId) {
-        match self.0.iter_mut().find(|damage| damage.kind == kind) {
-            Some(damage) => damage.count += 1,
-            None => self.0.push(Damage { kind, count: 1, first_frame: frame }),
+        self.add(Damage { kind, count: 1, first_frame: frame, first_misfit: None });
+    }
+
+    pub fn record_misfit(&mut self, misfit: Misfit, frame: FrameId) {
+        self.add(Damage {
+            kind: DamageKind::MalformedPacket,
+            count: 1,
+            first_frame: frame,
+            first_misfit: Some(misfit),
+        });
+    }
+
+    fn add(&mut self, new: Damage) {
+        match self.0.iter_mut().find(|damage| damage.kind == new.kind) {
+            Some(damage) => damage.count += new.count,
+            None => self.0.push(new),
         }
     }
 

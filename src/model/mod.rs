@@ -6,7 +6,7 @@ mod reader;
 mod text;
 mod time;
 
-pub use diagnostic::{Damage, DamageKind, DamageLog, Refusal};
+pub use diagnostic::{Damage, DamageKind, DamageLog, Misfit, PacketField, Refusal};
 pub use reader::{Malformed, Reader};
 pub use text::{decode_text, printable, toml_problem};
 pub use time::{FrameId, Moment, Span, Timestamp};

@@ -71,10 +71,8 @@ impl<W: Write> Inspection<W> {
             or_dash((session.refusal.is_none() || session.attacks > 0).then(|| session.attacks.to_string())),
             encryption.to_owned(),
         ]);
-        let damage = session
-            .damage
-            .iter()
-            .map(|damage| format!("{} ({})", damage.kind.describe(), counted(damage.count, "time")));
+        let damage =
+            session.damage.iter().map(|damage| format!("{} ({})", damage.describe(), counted(damage.count, "time")));
         let problems = session.refusal.iter().map(ToString::to_string).chain(damage);
         self.notes.extend(problems.map(|problem| format!("Session {}: {problem}.", session.number)));
         if self.grid.row_count() >= ROWS_AT_ONCE { self.write_rows() } else { Ok(()) }

@@ -20,10 +20,12 @@ fn few_misfits_of_a_rare_kind_are_gaps_and_more_void_the_session() {
             script.server(at(100), cut_link());
         }
         let (rows, run) = Sandbox::with_script(&script).analyze("fight.pcap");
-        run.complains("a packet does not fit its layout");
+        run.complains(&format!("does not fit its layout [SetActorLink, field `rider`, offset 2, protocol {protocol}]"));
         assert_same(&rows, &whole, PLACE);
         script.server(at(100), cut_link());
-        Sandbox::with_script(&script).run("analyze fight.pcap").exits(2).complains("SetActorLink packets do not fit");
+        Sandbox::with_script(&script).run("analyze fight.pcap").exits(2).complains(&format!(
+            "SetActorLink packets do not fit the layout used for protocol {protocol} (first at field `rider`, offset 2)"
+        ));
     }
 }
 

@@ -1,4 +1,7 @@
 //! Inputs, attacks and answers to probes.
+//!
+//! Sources: minecraft-data and gophertunnel. BedrockProtocol and Mojang confirm `PlayerAuthInput`, and BedrockProtocol
+//! `InventoryTransaction` up to protocol 1001. The attack's hand in 2225 is from minecraft-data and Cloudburst.
 
 use super::fields::Fields;
 use super::{PacketKind, Unreadable};
@@ -43,85 +46,108 @@ pub fn read_client(
     Ok(match kind {
         PacketKind::PlayerAuthInput => Some(input(body, layout)?),
         PacketKind::InventoryTransaction => attack(body, layout)?,
-        PacketKind::NetworkStackLatency => {
-            Some(ClientPacket::Latency { stamp: body.u64_le()?, wants_reply: body.flag()? })
-        }
+        PacketKind::NetworkStackLatency => Some(ClientPacket::Latency {
+            stamp: body.field("stamp", Reader::u64_le)?,
+            wants_reply: body.field("wants reply", Reader::flag)?,
+        }),
         _ => None,
     })
 }
 
 #[inline]
-fn input(body: &mut Reader<'_>, layout: &Layout) -> Result<ClientPacket, Malformed> {
+fn input(body: &mut Reader<'_>, layout: &Layout) -> Result<ClientPacket, Unreadable> {
     const MISSED_SWING: i64 = 39;
     const TOUCH: u64 = 2;
     const VIRTUAL_REALITY: u64 = 4;
-    let view = Aim::read(body)?;
-    body.skip(24)?; // position, move vector, head yaw
+    let view = body.field("rotation", Aim::read)?;
+    body.skip_field("position, move vector and head yaw", 24)?;
     let mut missed_swing = false;
     match layout.input_flags {
-        InputFlags::BitSet => missed_swing = body.varint()? >> MISSED_SWING & 1 == 1,
-        InputFlags::OptionalList if !body.flag()? => {}
-        _ => body.list(|flag| flag.zigzag().map(|number| missed_swing |= number == MISSED_SWING))?,
+        InputFlags::BitSet => missed_swing = body.field("input flags", Reader::varint)? >> MISSED_SWING & 1 == 1,
+        InputFlags::OptionalList if !body.field("input flags", Reader::flag)? => {}
+        _ => body.list("input flag count", |flag| {
+            flag.field("input flag", Reader::zigzag).map(|number| missed_swing |= number == MISSED_SWING)
+        })?,
     }
-    let (input_mode, play_mode, interaction_model) = (body.varint()?, body.varint()?, body.varint()?);
-    let interact = layout.input_has_aim.then(|| Aim::read(body)).transpose()?;
+    let input_mode = body.field("input mode", Reader::varint)?;
+    let play_mode = body.field("play mode", Reader::varint)?;
+    let interaction_model = body.field("interaction model", Reader::varint)?;
+    let interact = layout.input_has_aim.then(|| body.field("interact rotation", Aim::read)).transpose()?;
     let gazes = play_mode == VIRTUAL_REALITY && !layout.input_has_aim;
-    body.skip(if gazes { 12 } else { 0 })?;
+    body.skip_field("gaze", if gazes { 12 } else { 0 })?;
     // Only model 1 has a crosshair on a touch screen. It is a zigzag 2 in the layouts that list their flags.
     let crosshair = if layout.input_flags == InputFlags::BitSet { 1 } else { 2 };
     let aims_along_view = !gazes && (input_mode != TOUCH || interaction_model == crosshair);
     // Some clients leave the interact rotation at zero.
     let aim = interact.filter(|aim| aim.pitch != 0.0 || aim.yaw != 0.0).or(aims_along_view.then_some(view));
     let aim = aim.filter(|aim| aim.pitch.is_finite() && aim.yaw.is_finite());
-    Ok(ClientPacket::Input { tick: body.varint()?, aim, missed_swing })
+    Ok(ClientPacket::Input { tick: body.field("tick", Reader::varint)?, aim, missed_swing })
 }
 
-fn attack(body: &mut Reader<'_>, layout: &Layout) -> Result<Option<ClientPacket>, Malformed> {
-    const USE_ON_ENTITY: u64 = 3;
+#[derive(Clone, Copy, strum::FromRepr)]
+#[repr(u64)]
+enum TransactionKind {
+    Normal = 0,
+    Mismatch = 1,
+    UseItem = 2,
+    UseOnEntity = 3,
+    ReleaseItem = 4,
+}
+
+fn attack(body: &mut Reader<'_>, layout: &Layout) -> Result<Option<ClientPacket>, Unreadable> {
+    const ATTACK: i64 = 1;
     let form = layout.transaction;
+    let implied = form == TransactionForm::Implied;
     let marker = |body: &mut Reader<'_>| match form {
         TransactionForm::DoublyOptional if !body.flag()? => Err(Malformed),
         _ => Ok(()),
     };
-    let legacy_request = body.varint()?;
-    if if form == TransactionForm::Implied { legacy_request != 0 } else { body.flag()? } {
-        body.list(|slots| slots.skip(1).and_then(|()| slots.prefixed().map(drop)))?;
+    let legacy_request = body.field("legacy request id", Reader::varint)?;
+    let has_legacy_slots = if implied { legacy_request != 0 } else { body.field("legacy slots", Reader::flag)? };
+    if has_legacy_slots {
+        body.list("legacy container count", |container| {
+            container.skip_field("legacy container", 1)?;
+            container.field("legacy slots", Reader::prefixed).map(drop)
+        })?;
     }
-    marker(body)?;
-    let kind = body.varint()?;
-    marker(body)?;
-    body.list(|action| skip_action(action, layout))?;
+    body.field("transaction type marker", marker)?;
+    let kind = body.field("transaction type", |kind| TransactionKind::from_repr(kind.varint()?).ok_or(Malformed))?;
+    body.field("action list marker", marker)?;
+    body.list("action count", |action| skip_action(action, layout))?;
     match kind {
         // These have no data of their own. Checking that keeps a wrong layout from passing an attack off as one.
-        0 | 1 => return body.end().map(|()| None),
-        2 | 4 => return Ok(None),
-        USE_ON_ENTITY => {}
-        _ => return Err(Malformed),
+        TransactionKind::Normal | TransactionKind::Mismatch => {
+            return body.field("end", |rest| rest.end()).map(|()| None);
+        }
+        TransactionKind::UseItem | TransactionKind::ReleaseItem => return Ok(None),
+        TransactionKind::UseOnEntity => {}
     }
-    let target = body.runtime_id()?;
-    let action = if form == TransactionForm::Implied { body.varint()?.cast_signed() } else { body.zigzag()? };
-    body.skip_varints(1)?; // hotbar slot
-    body.skip(layout.attack_has_hand.into())?;
-    body.skip_item(layout.transaction_item)?;
-    let (eye, click) = (body.vec3()?, body.vec3()?);
-    body.end()?;
-    Ok((action == 1).then_some(ClientPacket::Attack { target, eye, click }))
+    let target = body.field("target", Reader::runtime_id)?;
+    let action =
+        body.field("action", |action| if implied { action.varint().map(u64::cast_signed) } else { action.zigzag() })?;
+    body.field("hotbar slot", Reader::varint)?;
+    body.skip_field("hand", layout.attack_has_hand.into())?;
+    body.field("held item", |item| item.skip_item(layout.transaction_item))?;
+    let eye = body.field("attacker position", Reader::vec3)?;
+    let click = body.field("click position", Reader::vec3)?;
+    body.field("end", |rest| rest.end())?;
+    Ok((action == ATTACK).then_some(ClientPacket::Attack { target, eye, click }))
 }
 
-fn skip_action(body: &mut Reader<'_>, layout: &Layout) -> Result<(), Malformed> {
-    let source = body.varint()?;
+fn skip_action(body: &mut Reader<'_>, layout: &Layout) -> Result<(), Unreadable> {
+    /// Up to protocol 975, a window id or flags follow these sources.
+    const SOURCES_WITH_DETAIL: [u64; 4] = [0, 2, 100, 99_999];
+    let source = body.field("action source", Reader::varint)?;
     if layout.transaction == TransactionForm::Implied {
-        body.skip_varints(matches!(source, 0 | 2 | 100 | 99_999).into())?;
+        body.field("action source detail", |detail| detail.skip_varints(SOURCES_WITH_DETAIL.contains(&source).into()))?;
     } else {
         let present = |body: &mut Reader<'_>| {
             Ok((layout.transaction == TransactionForm::Optional || body.flag()?) && body.flag()?)
         };
-        let window = present(body)?;
-        body.skip(window.into())?;
-        let flags = present(body)?;
-        body.skip_varints(flags.into())?;
+        body.field("action window", |window| present(window).and_then(|present| window.skip(present.into())))?;
+        body.field("action flags", |flags| present(flags).and_then(|present| flags.skip_varints(present.into())))?;
     }
-    body.skip_varints(1)?; // slot
-    body.skip_item(layout.transaction_item)?;
-    body.skip_item(layout.transaction_item)
+    body.field("action slot", Reader::varint)?;
+    body.field("old item", |item| item.skip_item(layout.transaction_item))?;
+    body.field("new item", |item| item.skip_item(layout.transaction_item))
 }

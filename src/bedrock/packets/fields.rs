@@ -1,5 +1,8 @@
-//! Field types that several packets share.
+//! Named fields, and the field types that several packets share.
+//!
+//! Source of the item forms: minecraft-data and gophertunnel, and up to protocol 1001 BedrockProtocol.
 
+use super::Unreadable;
 use crate::bedrock::version::ItemForm;
 use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use glam::Vec3;
@@ -11,6 +14,14 @@ pub fn name_of(bytes: &[u8]) -> String {
 }
 
 pub trait Fields: Sized {
+    /// Reads one field, and says which and where if it does not fit. Nothing else turns `Malformed` into `Unreadable`,
+    /// so a decoder cannot leave a field unnamed.
+    fn field<T>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(&mut Self) -> Result<T, Malformed>,
+    ) -> Result<T, Unreadable>;
+    fn skip_field(&mut self, name: &'static str, size: usize) -> Result<(), Unreadable>;
     /// Anything but 0 or 1 is refused: it is the first sign of a wrong layout.
     fn flag(&mut self) -> Result<bool, Malformed>;
     fn runtime_id(&mut self) -> Result<RuntimeId, Malformed>;
@@ -18,8 +29,13 @@ pub trait Fields: Sized {
     fn vec3(&mut self) -> Result<Vec3, Malformed>;
     fn skip_varints(&mut self, count: usize) -> Result<(), Malformed>;
     fn skip_item(&mut self, form: ItemForm) -> Result<(), Malformed>;
+
     /// A count and that many items. Each must take at least a byte, so that a false count ends early.
-    fn list<E: From<Malformed>>(&mut self, item: impl FnMut(&mut Self) -> Result<(), E>) -> Result<(), E>;
+    fn list(
+        &mut self,
+        count_name: &'static str,
+        item: impl FnMut(&mut Self) -> Result<(), Unreadable>,
+    ) -> Result<(), Unreadable>;
 
     #[inline]
     fn option<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T, Malformed>) -> Result<Option<T>, Malformed> {
@@ -28,6 +44,21 @@ pub trait Fields: Sized {
 }
 
 impl Fields for Reader<'_> {
+    #[inline]
+    fn field<T>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(&mut Self) -> Result<T, Malformed>,
+    ) -> Result<T, Unreadable> {
+        let from_end = self.rest().len();
+        read(self).map_err(|Malformed| Unreadable::Malformed { field: name, from_end })
+    }
+
+    #[inline]
+    fn skip_field(&mut self, name: &'static str, size: usize) -> Result<(), Unreadable> {
+        self.field(name, |field| field.skip(size))
+    }
+
     #[inline]
     fn flag(&mut self) -> Result<bool, Malformed> {
         self.u8().and_then(|byte| if byte <= 1 { Ok(byte == 1) } else { Err(Malformed) })
@@ -56,17 +87,21 @@ impl Fields for Reader<'_> {
     fn skip_item(&mut self, form: ItemForm) -> Result<(), Malformed> {
         match form {
             ItemForm::Compact if self.varint()? == 0 => return Ok(()),
-            ItemForm::Compact => self.skip(2)?,
-            ItemForm::KindedStack | ItemForm::PlainStack => self.skip(4)?,
+            ItemForm::Compact => self.skip(2)?,                            // count
+            ItemForm::KindedStack | ItemForm::PlainStack => self.skip(4)?, // id, count
         }
-        self.skip_varints(1)?;
+        self.skip_varints(1)?; // auxiliary value
         self.option(|stack| stack.skip_varints(if form == ItemForm::KindedStack { 2 } else { 1 }))?;
-        self.skip_varints(1)?;
-        self.prefixed().map(drop)
+        self.skip_varints(1)?; // block
+        self.prefixed().map(drop) // extra data
     }
 
     #[inline]
-    fn list<E: From<Malformed>>(&mut self, mut item: impl FnMut(&mut Self) -> Result<(), E>) -> Result<(), E> {
-        (0..self.varint()?).try_for_each(|_| item(self))
+    fn list(
+        &mut self,
+        count_name: &'static str,
+        mut item: impl FnMut(&mut Self) -> Result<(), Unreadable>,
+    ) -> Result<(), Unreadable> {
+        (0..self.field(count_name, Reader::varint)?).try_for_each(|_| item(self))
     }
 }

@@ -1,4 +1,6 @@
 //! The actor metadata that shapes a hitbox.
+//!
+//! Sources: minecraft-data and gophertunnel, and for the keys BedrockProtocol too.
 
 use super::fields::Fields;
 use super::{Unreadable, nbt};
@@ -22,34 +24,55 @@ const HEIGHT: u64 = 54;
 const HIT_BOXES: u64 = 118;
 const RIDING_BIT: u32 = 2;
 
+#[derive(Clone, Copy, strum::FromRepr)]
+#[repr(u64)]
+enum ValueType {
+    Byte = 0,
+    Short = 1,
+    Int = 2,
+    Float = 3,
+    String = 4,
+    Nbt = 5,
+    BlockPosition = 6,
+    Long = 7,
+    Vector = 8,
+}
+
+fn value_type(entry: &mut Reader<'_>, layout: &Layout) -> Result<ValueType, Malformed> {
+    let number = entry.varint()?;
+    if layout.metadata_repeats_type && u64::from(entry.u8()?) != number {
+        return Err(Malformed);
+    }
+    ValueType::from_repr(number).ok_or(Malformed)
+}
+
 pub fn read(reader: &mut Reader<'_>, layout: &Layout) -> Result<Metadata, Unreadable> {
+    const VALUE: &str = "metadata value";
     let mut metadata = Metadata::default();
-    reader.list(|entry| -> Result<(), Unreadable> {
-        let (key, kind) = (entry.varint()?, entry.varint()?);
-        if layout.metadata_repeats_type && u64::from(entry.u8()?) != kind {
-            return Err(Malformed.into());
-        }
-        match (kind, key) {
-            (3, SCALE) => metadata.scale = Some(entry.f32_le()?),
-            (3, WIDTH) => metadata.width = Some(entry.f32_le()?),
-            (3, HEIGHT) => metadata.height = Some(entry.f32_le()?),
-            (7, FLAGS) => metadata.riding = Some(entry.zigzag()? >> RIDING_BIT & 1 == 1),
-            (5, HIT_BOXES) => {
+    reader.list("metadata count", |entry| {
+        let key = entry.field("metadata key", Reader::varint)?;
+        match (entry.field("metadata type", |entry| value_type(entry, layout))?, key) {
+            (ValueType::Float, SCALE) => metadata.scale = Some(entry.field("scale", Reader::f32_le)?),
+            (ValueType::Float, WIDTH) => metadata.width = Some(entry.field("width", Reader::f32_le)?),
+            (ValueType::Float, HEIGHT) => metadata.height = Some(entry.field("height", Reader::f32_le)?),
+            (ValueType::Long, FLAGS) => {
+                metadata.riding = Some(entry.field("actor flags", Reader::zigzag)? >> RIDING_BIT & 1 == 1);
+            }
+            (ValueType::Nbt, HIT_BOXES) => {
                 let start = entry.rest();
                 nbt::skip(entry)?;
                 // Servers differ on whether the boxes are in a list, but every box has this field.
                 let tag = &start[..start.len() - entry.rest().len()];
                 metadata.custom_boxes = Some(tag.windows(4).any(|name| name == b"MinX"));
             }
-            (0, _) => entry.skip(1)?,
-            (1, _) => entry.skip(2)?,
-            (2 | 7, _) => entry.skip_varints(1)?,
-            (3, _) => entry.skip(4)?,
-            (4, _) => entry.prefixed().map(drop)?,
-            (5, _) => nbt::skip(entry)?,
-            (6, _) => entry.skip_varints(3)?,
-            (8, _) => entry.skip(12)?,
-            _ => return Err(Malformed.into()),
+            (ValueType::Byte, _) => entry.skip_field(VALUE, 1)?,
+            (ValueType::Short, _) => entry.skip_field(VALUE, 2)?,
+            (ValueType::Int | ValueType::Long, _) => entry.field(VALUE, Reader::varint).map(drop)?,
+            (ValueType::Float, _) => entry.skip_field(VALUE, 4)?,
+            (ValueType::String, _) => entry.field(VALUE, Reader::prefixed).map(drop)?,
+            (ValueType::Nbt, _) => nbt::skip(entry)?,
+            (ValueType::BlockPosition, _) => entry.field(VALUE, |position| position.skip_varints(3))?,
+            (ValueType::Vector, _) => entry.skip_field(VALUE, 12)?,
         }
         Ok(())
     })?;

@@ -1,4 +1,17 @@
 //! Thin decoders: each reads up to the last audited field of its packet, so later additions do no harm.
+//!
+//! Each file names the sources of its layouts, out of these. None was checked against a capture of the retail client.
+//!
+//! | Source | Where | Protocols |
+//! |---|---|---|
+//! | minecraft-data | PrismarineJS/minecraft-data 3.119.0, with bedrock-protocol 3.59.0 | 685 to 2225 |
+//! | gophertunnel | Sandertv/gophertunnel, through its history | 685 to 2169, and preview 2192 |
+//! | BedrockProtocol | pmmp/BedrockProtocol, by its tags | 685 to 1001 |
+//! | Cloudburst | CloudburstMC/Protocol and its forks | 2168 to 2225 |
+//! | Mojang | Mojang/bedrock-protocol-docs | Up to 1001, and parts of 2168 and preview 2187 |
+//!
+//! minecraft-data often follows gophertunnel, so those two are not independent. They are the source of the header and
+//! of the short packets that `read_server` decodes itself; `SetPassengerOfBlock` is from minecraft-data and Cloudburst.
 
 mod actor;
 mod client;
@@ -104,14 +117,12 @@ impl PacketHeader {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unreadable {
-    Malformed,
+    /// The field starts `from_end` bytes before the end of the packet, which is all that a `Reader` knows.
+    Malformed {
+        field: &'static str,
+        from_end: usize,
+    },
     Limit(Limit),
-}
-
-impl From<Malformed> for Unreadable {
-    fn from(_: Malformed) -> Unreadable {
-        Unreadable::Malformed
-    }
 }
 
 impl From<Limit> for Unreadable {
@@ -145,21 +156,29 @@ pub fn read_server(
     Ok(Some(match kind {
         PacketKind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
         PacketKind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
-        PacketKind::RemoveActor => ServerPacket::Remove(body.unique_id()?),
+        PacketKind::RemoveActor => ServerPacket::Remove(body.field("unique id", Reader::unique_id)?),
         PacketKind::MoveActorAbsolute => ServerPacket::Move(actor::move_absolute(body)?),
         PacketKind::MoveActorDelta => ServerPacket::Move(actor::move_delta(body, layout)?),
         PacketKind::MovePlayer => return Ok(actor::move_player(body)?.map(ServerPacket::Move)),
-        PacketKind::SetActorData => ServerPacket::Data(body.runtime_id()?, metadata::read(body, layout)?),
-        PacketKind::SetActorLink => ServerPacket::Link(actor::link(body, layout)?),
-        PacketKind::SetPassengerOfBlock if layout.block_seats => {
-            ServerPacket::Seat { actor: body.unique_id()?, seated: body.flag()? }
+        PacketKind::SetActorData => {
+            ServerPacket::Data(body.field("runtime id", Reader::runtime_id)?, metadata::read(body, layout)?)
         }
-        PacketKind::ActorEvent => match (body.runtime_id()?, body.u8()?) {
-            (actor, DEATH) => ServerPacket::Death(actor),
-            _ => return Ok(None),
+        PacketKind::SetActorLink => ServerPacket::Link(actor::link(body, layout)?),
+        PacketKind::SetPassengerOfBlock if layout.block_seats => ServerPacket::Seat {
+            actor: body.field("unique id", Reader::unique_id)?,
+            seated: body.field("seat", Reader::flag)?,
         },
+        PacketKind::ActorEvent => {
+            match (body.field("runtime id", Reader::runtime_id)?, body.field("event", Reader::u8)?) {
+                (actor, DEATH) => ServerPacket::Death(actor),
+                _ => return Ok(None),
+            }
+        }
         PacketKind::ChangeDimension => ServerPacket::ChangeDimension,
-        PacketKind::NetworkStackLatency => ServerPacket::Probe { stamp: body.u64_le()?, wants_reply: body.flag()? },
+        PacketKind::NetworkStackLatency => ServerPacket::Probe {
+            stamp: body.field("stamp", Reader::u64_le)?,
+            wants_reply: body.field("wants reply", Reader::flag)?,
+        },
         // Terrain only feeds an optional rule, so a packet that does not fit costs that rule and not the session.
         PacketKind::LevelChunk => {
             ServerPacket::Terrain(terrain::level_chunk(body, layout).unwrap_or(Terrain::Unreadable))

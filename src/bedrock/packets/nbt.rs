@@ -1,43 +1,82 @@
-//! Walks network NBT, which has no outer length.
+//! Walks network NBT, which has no outer length. Its ints, longs and counts are zigzag varints.
+//!
+//! Sources: minecraft-data and gophertunnel.
 
 use super::Unreadable;
+use super::fields::Fields;
 use crate::model::limits::NBT_DEPTH;
 use crate::model::{Malformed, Reader};
 
-const END: u8 = 0;
+#[derive(Clone, Copy, PartialEq, Eq, strum::FromRepr)]
+#[repr(u8)]
+enum Tag {
+    End = 0,
+    Byte = 1,
+    Short = 2,
+    Int = 3,
+    Long = 4,
+    Float = 5,
+    Double = 6,
+    ByteArray = 7,
+    String = 8,
+    List = 9,
+    Compound = 10,
+    IntArray = 11,
+    LongArray = 12,
+}
+
+const TAG: &str = "NBT tag";
+const VALUE: &str = "NBT value";
 
 pub fn skip(reader: &mut Reader<'_>) -> Result<(), Unreadable> {
     skip_named(reader, 0).map(drop)
 }
 
-/// Returns false at the end of a compound.
-fn skip_named(reader: &mut Reader<'_>, depth: usize) -> Result<bool, Unreadable> {
-    let tag = reader.u8()?;
-    if tag != END {
-        reader.prefixed()?;
-        skip_payload(reader, tag, depth)?;
-    }
-    Ok(tag != END)
+fn read_tag(reader: &mut Reader<'_>) -> Result<Tag, Unreadable> {
+    reader.field(TAG, |tag| Tag::from_repr(tag.u8()?).ok_or(Malformed))
 }
 
-fn skip_payload(reader: &mut Reader<'_>, tag: u8, depth: usize) -> Result<(), Unreadable> {
+/// Returns the tag that it skipped.
+fn skip_named(reader: &mut Reader<'_>, depth: usize) -> Result<Tag, Unreadable> {
+    let tag = read_tag(reader)?;
+    if tag != Tag::End {
+        reader.field("NBT name", Reader::prefixed)?;
+        skip_value(reader, tag, depth)?;
+    }
+    Ok(tag)
+}
+
+fn skip_value(reader: &mut Reader<'_>, tag: Tag, depth: usize) -> Result<(), Unreadable> {
     NBT_DEPTH.check(depth)?;
-    let element = match tag {
-        1 => return Ok(reader.skip(1)?),
-        2 => return Ok(reader.skip(2)?),
-        3 | 4 => return Ok(reader.varint().map(drop)?),
-        5 => return Ok(reader.skip(4)?),
-        6 => return Ok(reader.skip(8)?),
-        8 => return Ok(reader.prefixed().map(drop)?),
-        10 => {
-            while skip_named(reader, depth + 1)? {}
-            return Ok(());
+    match tag {
+        // It takes no bytes, so a list of them would cost as much time as its count claims.
+        Tag::End => reader.field(VALUE, |_| Err(Malformed)),
+        Tag::Byte => reader.skip_field(VALUE, 1),
+        Tag::Short => reader.skip_field(VALUE, 2),
+        Tag::Int | Tag::Long => reader.field(VALUE, Reader::varint).map(drop),
+        Tag::Float => reader.skip_field(VALUE, 4),
+        Tag::Double => reader.skip_field(VALUE, 8),
+        Tag::String => reader.field(VALUE, Reader::prefixed).map(drop),
+        Tag::Compound => {
+            while skip_named(reader, depth + 1)? != Tag::End {}
+            Ok(())
         }
-        7 => 1,
-        9 => reader.u8()?,
-        11 => 3,
-        12 => 4,
-        _ => return Err(Malformed.into()),
-    };
-    (0..reader.zigzag()?).try_for_each(|_| skip_payload(reader, element, depth + 1))
+        Tag::List => {
+            // An empty list has no use for its element tag, so any will do there.
+            let at_tag = reader.clone();
+            reader.skip_field(TAG, 1)?;
+            (0..read_count(reader)?).try_for_each(|_| skip_value(reader, read_tag(&mut at_tag.clone())?, depth + 1))
+        }
+        Tag::ByteArray => skip_array(reader, Tag::Byte, depth),
+        Tag::IntArray => skip_array(reader, Tag::Int, depth),
+        Tag::LongArray => skip_array(reader, Tag::Long, depth),
+    }
+}
+
+fn skip_array(reader: &mut Reader<'_>, element: Tag, depth: usize) -> Result<(), Unreadable> {
+    (0..read_count(reader)?).try_for_each(|_| skip_value(reader, element, depth + 1))
+}
+
+fn read_count(reader: &mut Reader<'_>) -> Result<i64, Unreadable> {
+    reader.field("NBT count", Reader::zigzag)
 }

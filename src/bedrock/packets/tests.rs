@@ -41,7 +41,7 @@ fn an_attack_in_another_layout_is_malformed_and_never_misread() {
     for &(written, ..) in VERSIONS {
         for &(protocol, ..) in VERSIONS.iter().filter(|row| attack_bytes(row.0) != attack_bytes(written)) {
             let result = read(read_client, protocol, &attack_bytes(written));
-            assert_eq!(result, Err(Unreadable::Malformed), "{written} read as {protocol}");
+            assert!(matches!(result, Err(Unreadable::Malformed { .. })), "{written} read as {protocol}: {result:?}");
         }
     }
 }
@@ -65,7 +65,28 @@ fn a_delta_decodes_in_every_protocol() {
 fn rotation_mode_moves_nothing_and_a_position_must_be_a_number() {
     let packet = |x: &str, mode: &str| format!("13 07 {x} {} {mode} 01 00 00", "00".repeat(20));
     assert_eq!(read(read_server, 685, &packet("0000803f", "03")), Ok(None));
-    assert_eq!(read(read_server, 685, &packet("0000c07f", "00")), Err(Unreadable::Malformed));
+    assert_eq!(
+        read(read_server, 685, &packet("0000c07f", "00")),
+        Err(Unreadable::Malformed { field: "position", from_end: 28 })
+    );
+    assert_eq!(read(read_server, 685, &packet("0000c07f", "03")), Ok(None));
+}
+
+#[test]
+fn a_misfit_names_its_field_and_where_that_starts() {
+    for (hex, field, from_end) in [
+        ("29 02", "rider", 0),
+        ("6f 07 01 0000803f 00 00 00 01 40 00 01 02 00 00 05", "force move", 4),
+        ("27 07 01 36 03 03 0000", "height", 2),
+        ("27 07 01 36 09 09 00", "metadata type", 3),
+        ("27 07 01 76 05 05 0a00 0d00", "NBT tag", 2),
+        ("27 07 01 76 05 05 0900 0d 02 00", "NBT tag", 3),
+        ("27 07 01 76 05 05 0900 00 feffffff0f", "NBT value", 0),
+    ] {
+        assert_eq!(read(read_server, 2225, hex), Err(Unreadable::Malformed { field, from_end }), "{hex}");
+    }
+    let trailing = attack_bytes(2225) + "0000";
+    assert_eq!(read(read_client, 2225, &trailing), Err(Unreadable::Malformed { field: "end", from_end: 2 }));
 }
 
 #[test]
