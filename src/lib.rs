@@ -40,6 +40,8 @@ mod model;
 mod render;
 mod replay;
 #[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
 mod runner;
 mod settings;
 mod timeline;

@@ -8,4 +8,4 @@ mod tally;
 pub use fight::{FightAudit, audit_fight};
 pub use record::{AttackRecord, Foul, Likelihood, Measured, Replay, Shot};
 pub use session::{SessionAudit, Survey};
-pub use tally::{Count, RuleTally, Tally, TrackerTally};
+pub use tally::{Count, Tally};

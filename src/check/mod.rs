@@ -62,6 +62,9 @@ pub trait Check: Sync {
     /// The deviation, had the same attack come with another click.
     fn remeasure(&self, rule: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> Deviation;
 
+    /// From the nearest point that the rule allows to a click, which is the line that a drawing shows.
+    fn offset(&self, rule: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> DVec3;
+
     /// A deviation above this is a foul.
     fn threshold(&self, rule: Rule, settings: &Settings) -> f64;
 

@@ -5,7 +5,8 @@ use super::console::{Console, NobodyListens};
 use super::files::{Draft, load, require_distinct};
 use super::job::Job;
 use crate::foul_table::{FoulTable, Matcher};
-use crate::render::{Format, Sink, Summary, Tables};
+use crate::render::{OutputFormat, Sink, Tables};
+use crate::report::Summary;
 use crate::runner::Depth;
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -37,7 +38,7 @@ pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
 
     summary.end_session();
     summary.reports = matcher.map(Matcher::finish);
-    let found = summary.reports.as_ref().and_then(|verdict| verdict.best.as_ref().filter(|_| !verdict.either_model));
+    let found = summary.reports.as_ref().and_then(|outcome| outcome.best.as_ref().filter(|_| !outcome.either_model));
     summary.has_unread_input = !job.diagnostics.unread().is_empty();
     let lacks_profile = profile.is_some() && found.is_none();
     summary.warnings = job.warnings();
@@ -57,7 +58,7 @@ pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
 }
 
 fn output(path: &Path, job: &Job<'_>) -> Result<(Box<dyn Sink>, Draft)> {
-    let format = path.extension().and_then(|extension| Format::from_extension(extension.to_str()?));
+    let format = path.extension().and_then(|extension| OutputFormat::from_extension(extension.to_str()?));
     let format = format.with_context(|| {
         format!("cannot tell the format of {}; end its name with .csv, .parquet, .json, .html or .md", path.display())
     })?;

@@ -1,7 +1,7 @@
 //! Commands and options.
 
 use crate::bedrock::Protocol;
-use crate::render::is_reserved_name;
+use crate::report::columns::is_reserved_name;
 use crate::runner::external::TrackerSpec;
 use crate::settings::{AckChoice, Model};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};

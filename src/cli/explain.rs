@@ -3,7 +3,8 @@
 use super::args::ExplainArgs;
 use super::console::Console;
 use super::job::Job;
-use crate::render::{Page, explain};
+use crate::render::Page;
+use crate::report::explain;
 use crate::runner::Depth;
 use anyhow::{Result, bail};
 use std::io::{BufWriter, Write};
@@ -42,6 +43,6 @@ pub fn run(args: &ExplainArgs, console: &Console) -> Result<()> {
         bail!("there is no attack {number} in the selected sessions; `hitaudit inspect` shows how many each has");
     };
     let mut page = Page::new(BufWriter::new(console.stdout()), console.style());
-    explain(&mut page, fight, attack, &job.context)?;
+    page.write(&explain(fight, attack, &job.context))?;
     Ok(page.out.flush()?)
 }

@@ -5,9 +5,11 @@ use super::args::GateArgs;
 use super::console::Console;
 use super::files::{Draft, load, read_text, remove_earlier, require_distinct};
 use super::job::Job;
-use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer, Rules};
+use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer, Requirements};
 use crate::model::printable;
-use crate::render::{Page, Style, gate_page, is_junit, junit};
+use crate::render::{Page, Style, is_junit, junit};
+use crate::report::Document;
+use crate::report::gate::gate_document;
 use crate::runner::{Depth, Report};
 use anyhow::{Context, Result, bail};
 use std::fs::OpenOptions;
@@ -38,8 +40,8 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
         }
     };
     let report = args.junit.as_deref().map(|path| job.draft(path)).transpose()?;
-    let rules = Rules { baseline, max_fouls: args.max_fouls, min_judged: args.min_judged };
-    let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), rules)
+    let requirements = Requirements { baseline, max_fouls: args.max_fouls, min_judged: args.min_judged };
+    let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), requirements)
         .context("cannot compare with the baseline")?;
 
     job.run(|report, _| {
@@ -58,14 +60,17 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
     let (accepted, update) = update.filter(|_| passed).unzip();
     // The result is announced only once it is safely on disk.
     write_files(&outcome, update, report, &command)?;
-    gate_page(&mut Page::new(BufWriter::new(console.stdout()), console.style()), &outcome, &command)?;
+    let document = gate_document(&outcome, &command);
+    let mut page = Page::new(BufWriter::new(console.stdout()), console.style());
+    page.write(&document)?;
+    page.out.flush()?;
     if let Some(path) = accepted {
         writeln!(console.stdout(), "Wrote the baseline {}", printable(&path.display().to_string()))?;
         outcome.thin_files.iter().for_each(|thin| console.warning(thin));
     } else if args.update {
         console.warning("the baseline was not written, because the gate failed");
     }
-    if let Err(error) = job_summary(&outcome, &command) {
+    if let Err(error) = job_summary(&document) {
         console.warning(&format!("cannot write to $GITHUB_STEP_SUMMARY: {error}"));
     }
     job.diagnostics.survived().iter().for_each(|warning| console.warning(warning));
@@ -107,10 +112,10 @@ fn check_replaceable(path: &Path) -> Result<()> {
     checked.with_context(|| format!("baseline {}", path.display()))
 }
 
-fn job_summary(outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> std::io::Result<()> {
+fn job_summary(document: &Document) -> std::io::Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
     let mut page = Page::new(b"\n".to_vec(), Style::Markdown);
-    gate_page(&mut page, outcome, command)?;
+    page.write(document)?;
     OpenOptions::new().create(true).append(true).open(path)?.write_all(&page.out)
 }
 

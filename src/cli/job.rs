@@ -6,7 +6,7 @@ use super::diagnostics::Diagnostics;
 use super::files::{Draft, load};
 use super::inputs::Inputs;
 use super::roster::{Roster, may_be_chosen};
-use crate::render::Context;
+use crate::report::Context;
 use crate::runner::external::TrackerSpec;
 use crate::runner::{self, Depth, FightReport, Options, Report, Selection};
 use crate::settings::Settings;

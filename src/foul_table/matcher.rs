@@ -1,9 +1,10 @@
 //! Tries each reading of the check on each session, and keeps the one that reproduces the table best.
 
-use super::{FoulTable, Row};
+use super::{FoulRow, FoulTable};
 use crate::audit::Measured;
-use crate::check::Deviation;
 use crate::check::hitbox_b::{self, is_foul, rule_of};
+use crate::check::{Deviation, Rule};
+use crate::model::Span;
 use crate::runner::FightReport;
 use crate::settings::{AckReading, BoxRule, Model, Settings};
 use std::cmp::Ordering;
@@ -22,7 +23,7 @@ const ROWS_FOR_PARTIAL_MATCH: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct MatchedRow {
-    pub row: Row,
+    pub row: FoulRow,
     pub fight: u64,
     pub attack: u32,
     pub frame: u64,
@@ -46,22 +47,27 @@ pub struct Match {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct MatchOutcome {
     pub rows: usize,
     pub best: Option<Match>,
     /// The other model reproduces the table just as well, so it does not tell them apart.
     pub either_model: bool,
 }
 
-impl Verdict {
+impl MatchOutcome {
     pub fn model(&self) -> Option<Model> {
         self.best.as_ref().filter(|_| !self.either_model).map(|best| best.model)
     }
 }
 
 impl Match {
+    /// The rule that reproduces the table.
+    pub fn rule(&self) -> Rule {
+        *rule_of(self.model)
+    }
+
     fn strength(&self) -> u8 {
-        Demand { ack: self.ack, cps: self.cps_agrees }.strength(self.numbers_agree)
+        Agreement { ack: self.ack, cps: self.cps_agrees }.strength(self.numbers_agree)
     }
 }
 
@@ -71,25 +77,41 @@ struct Candidate {
     fight: usize,
     index: usize,
     number: u32,
-    ack_ms: [f64; 2],
+    since_confirmation: Span,
+    round_trip: Span,
     cps: u32,
+}
+
+impl Candidate {
+    fn ack_ms(&self, reading: AckReading) -> f64 {
+        match reading {
+            AckReading::SinceConfirmation => self.since_confirmation.as_millis(),
+            AckReading::RoundTrip => self.round_trip.as_millis(),
+        }
+    }
+}
+
+/// The paddings to try, in order. Each step is rounded, so that a profile shows it as a short number.
+fn paddings(in_force: f64) -> impl Iterator<Item = f64> {
+    let steps = (0..=PADDING_STEPS).map(|step| (f64::from(step) * PADDING_STEP * 1e3).round() / 1e3);
+    std::iter::once(in_force).chain(steps)
 }
 
 /// Which of the other two columns a row must agree in.
 #[derive(Clone, Copy)]
-struct Demand {
+struct Agreement {
     ack: Option<AckReading>,
     cps: bool,
 }
 
-impl Demand {
+impl Agreement {
     fn strength(self, numbers_agree: bool) -> u8 {
         u8::from(self.ack.is_some()) * 2 + u8::from(self.cps) * 2 + u8::from(numbers_agree)
     }
 
-    fn holds(self, row: &Row, candidate: &Candidate) -> bool {
+    fn holds(self, row: &FoulRow, candidate: &Candidate) -> bool {
         (!self.cps || row.cps == candidate.cps)
-            && self.ack.is_none_or(|reading| (candidate.ack_ms[reading as usize] - row.ack_ms).abs() <= ACK_SLACK_MS)
+            && self.ack.is_none_or(|reading| (candidate.ack_ms(reading) - row.ack_ms).abs() <= ACK_SLACK_MS)
     }
 }
 
@@ -99,15 +121,15 @@ pub struct Matcher {
     tolerance: Range<f64>,
     settings: Settings,
     session: Vec<Arc<FightReport>>,
-    verdict: Verdict,
+    outcome: MatchOutcome,
 }
 
 impl Matcher {
     pub fn new(table: FoulTable, settings: Settings) -> Matcher {
-        let verdict = Verdict { rows: table.rows.len(), best: None, either_model: false };
+        let outcome = MatchOutcome { rows: table.rows.len(), best: None, either_model: false };
         let unit = 10f64.powi(-i32::from(table.decimals));
         let tolerance = -unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK;
-        Matcher { table, tolerance, settings, session: Vec::new(), verdict }
+        Matcher { table, tolerance, settings, session: Vec::new(), outcome }
     }
 
     pub fn add(&mut self, fight: &Arc<FightReport>) {
@@ -117,9 +139,9 @@ impl Matcher {
         self.session.push(Arc::clone(fight));
     }
 
-    pub fn finish(mut self) -> Verdict {
+    pub fn finish(mut self) -> MatchOutcome {
         self.match_session();
-        self.verdict
+        self.outcome
     }
 
     fn match_session(&mut self) {
@@ -128,58 +150,74 @@ impl Matcher {
         let readings = [self.settings.ack]
             .into_iter()
             .chain(AckReading::VARIANTS.iter().copied().filter(|&other| other != self.settings.ack));
-        let mut demands: Vec<Demand> = readings.clone().map(|ack| Demand { ack: Some(ack), cps: true }).collect();
+        let mut agreements: Vec<Agreement> =
+            readings.clone().map(|ack| Agreement { ack: Some(ack), cps: true }).collect();
         if self.table.rows.len() >= ROWS_FOR_PARTIAL_MATCH {
-            demands.extend(
-                readings.map(|ack| Demand { ack: Some(ack), cps: false }).chain([Demand { ack: None, cps: true }]),
+            agreements.extend(
+                readings
+                    .map(|ack| Agreement { ack: Some(ack), cps: false })
+                    .chain([Agreement { ack: None, cps: true }]),
             );
         }
         // These columns do not depend on the reading, and rule out most sessions at once.
-        demands.retain(|demand| {
-            self.assign(candidates.len(), |row, place| demand.holds(row, &candidates[place])).is_some()
+        agreements.retain(|agreement| {
+            self.assign(candidates.len(), |row, place| agreement.holds(row, &candidates[place])).is_some()
         });
         let other_boxes = if self.settings.boxes == BoxRule::Nearest { BoxRule::Swept } else { BoxRule::Nearest };
         for boxes in [self.settings.boxes, other_boxes] {
             for &model in Model::VARIANTS {
-                self.try_paddings(&candidates, boxes, model, &demands);
+                self.try_paddings(&candidates, boxes, model, &agreements);
             }
         }
         self.session.clear();
     }
 
-    fn try_paddings(&mut self, candidates: &[Candidate], boxes: BoxRule, model: Model, demands: &[Demand]) {
-        let mut demands: Vec<Demand> = demands.iter().copied().filter(|&demand| self.matters(demand, model)).collect();
-        if demands.is_empty() {
+    /// Looks for the padding with which one model and box rule reproduce the table.
+    fn try_paddings(&mut self, candidates: &[Candidate], boxes: BoxRule, model: Model, agreements: &[Agreement]) {
+        if !agreements.iter().any(|&agreement| self.could_change_outcome(agreement, model)) {
             return;
         }
-        // Padding only shrinks a deviation, so the bare box shows which attacks could be which rows.
-        let bare = Settings { model: Some(model), boxes, padding: 0.0, ..self.settings };
-        let (suspects, largest): (Vec<Candidate>, Vec<Deviation>) = candidates
-            .iter()
-            .map(|candidate| (*candidate, self.deviation(candidate, &bare, model)))
-            .filter(|(_, deviation)| is_foul(*deviation, &bare))
-            .unzip();
-        demands.retain(|demand| {
-            let could_be = |row: &Row, place: usize| {
-                demand.holds(row, &suspects[place]) && largest[place].total - row.deviation_h >= self.tolerance.start
+        let unpadded = Settings { model: Some(model), boxes, padding: 0.0, ..self.settings };
+
+        // Padding only shrinks a deviation. So an attack that passes without any is no row of the table, and no attack
+        // is a row that shows more than its unpadded deviation.
+        let mut possible_fouls = Vec::new();
+        let mut unpadded_deviations = Vec::new();
+        for candidate in candidates {
+            let deviation = self.deviation(candidate, &unpadded, model);
+            if is_foul(deviation, &unpadded) {
+                possible_fouls.push(*candidate);
+                unpadded_deviations.push(deviation.total);
+            }
+        }
+        let is_within_reach = |agreement: &Agreement| {
+            let could_be = |row: &FoulRow, place: usize| {
+                agreement.holds(row, &possible_fouls[place])
+                    && unpadded_deviations[place] - row.deviation_h >= self.tolerance.start
             };
-            self.assign(suspects.len(), could_be).is_some()
-        });
-        let steps = (0..=PADDING_STEPS).map(|step| (f64::from(step) * PADDING_STEP * 1e3).round() / 1e3);
-        for padding in [self.settings.padding].into_iter().chain(steps) {
-            let settings = Settings { padding, ..bare };
-            let mut open = demands.iter().filter(|&&demand| self.matters(demand, model));
-            if let Some(found) = open.find_map(|&demand| self.attempt(&suspects, &settings, model, demand)) {
-                self.consider(found);
+            self.assign(possible_fouls.len(), could_be).is_some()
+        };
+        let agreements: Vec<Agreement> = agreements.iter().copied().filter(is_within_reach).collect();
+
+        for padding in paddings(self.settings.padding) {
+            let settings = Settings { padding, ..unpadded };
+            // The strictest agreement comes first, so the first match is this padding's best.
+            for &agreement in &agreements {
+                if self.could_change_outcome(agreement, model)
+                    && let Some(found) = self.attempt(&possible_fouls, &settings, model, agreement)
+                {
+                    self.consider(found);
+                    break;
+                }
             }
         }
     }
 
-    /// Whether a match could still change the verdict, by beating the best one or by tying with it under another model.
-    fn matters(&self, demand: Demand, model: Model) -> bool {
-        self.verdict.best.as_ref().is_none_or(|best| match demand.strength(true).cmp(&best.strength()) {
+    /// Whether a match could still change the outcome, by beating the best one or by tying with it under another model.
+    fn could_change_outcome(&self, agreement: Agreement, model: Model) -> bool {
+        self.outcome.best.as_ref().is_none_or(|best| match agreement.strength(true).cmp(&best.strength()) {
             Ordering::Greater => true,
-            Ordering::Equal => model != best.model && !self.verdict.either_model,
+            Ordering::Equal => model != best.model && !self.outcome.either_model,
             Ordering::Less => false,
         })
     }
@@ -190,8 +228,8 @@ impl Matcher {
         });
         let with_clicks = attacks.filter_map(|(fight, index, attack)| {
             let measured = attack.measured.as_ref().filter(|measured| measured.has_click())?;
-            let ack_ms = [measured.since_confirmation, measured.round_trip].map(|span| span.as_millis());
-            Some(Candidate { fight, index, number: attack.number, ack_ms, cps: attack.cps })
+            let Measured { since_confirmation, round_trip, .. } = *measured;
+            Some(Candidate { fight, index, number: attack.number, since_confirmation, round_trip, cps: attack.cps })
         });
         with_clicks.collect()
     }
@@ -206,14 +244,20 @@ impl Matcher {
     }
 
     /// Gives each row the first fitting attack after the last row's, and returns their places.
-    fn assign(&self, attacks: usize, fits: impl Fn(&Row, usize) -> bool) -> Option<Vec<usize>> {
+    fn assign(&self, attacks: usize, fits: impl Fn(&FoulRow, usize) -> bool) -> Option<Vec<usize>> {
         let mut rest = 0..attacks;
         self.table.rows.iter().map(|row| rest.find(|&place| fits(row, place))).collect()
     }
 
-    fn attempt(&self, candidates: &[Candidate], settings: &Settings, model: Model, demand: Demand) -> Option<Match> {
-        let fits = |row: &Row, place: usize| {
-            demand.holds(row, &candidates[place]) && {
+    fn attempt(
+        &self,
+        candidates: &[Candidate],
+        settings: &Settings,
+        model: Model,
+        agreement: Agreement,
+    ) -> Option<Match> {
+        let fits = |row: &FoulRow, place: usize| {
+            agreement.holds(row, &candidates[place]) && {
                 let deviation = self.deviation(&candidates[place], settings, model);
                 is_foul(deviation, settings) && self.tolerance.contains(&(deviation.horizontal - row.deviation_h))
             }
@@ -227,8 +271,8 @@ impl Matcher {
             fouls.get(usize::try_from(row.foul).ok()?.checked_sub(1)?).copied().filter(|&place| fits(row, place))
         });
         let numbered: Option<Vec<usize>> = by_number.collect();
-        let ack = demand.ack.unwrap_or(settings.ack);
-        let matched = |(&row, &place): (&Row, &usize)| {
+        let ack = agreement.ack.unwrap_or(settings.ack);
+        let matched = |(&row, &place): (&FoulRow, &usize)| {
             let candidate = &candidates[place];
             let fight = &self.session[candidate.fight];
             let attack = &fight.attacks[candidate.index];
@@ -238,7 +282,7 @@ impl Matcher {
                 attack: attack.number,
                 frame: fight.files.locate(attack.at.frame()).1,
                 deviation_h: self.deviation(candidate, settings, model).horizontal,
-                ack_ms: candidate.ack_ms[ack as usize],
+                ack_ms: candidate.ack_ms(ack),
                 cps: candidate.cps,
             }
         };
@@ -246,8 +290,8 @@ impl Matcher {
         Some(Match {
             settings: Settings { ack, ..*settings },
             model,
-            ack: demand.ack,
-            cps_agrees: demand.cps,
+            ack: agreement.ack,
+            cps_agrees: agreement.cps,
             numbers_agree: numbered.is_some(),
             session: first.session.facts.number,
             attacker: first.session.facts.attacker.clone(),
@@ -256,10 +300,10 @@ impl Matcher {
     }
 
     fn consider(&mut self, found: Match) {
-        match &self.verdict.best {
+        match &self.outcome.best {
             Some(best) if best.strength() > found.strength() => {}
-            Some(best) if best.strength() == found.strength() => self.verdict.either_model |= best.model != found.model,
-            _ => (self.verdict.best, self.verdict.either_model) = (Some(found), false),
+            Some(best) if best.strength() == found.strength() => self.outcome.either_model |= best.model != found.model,
+            _ => (self.outcome.best, self.outcome.either_model) = (Some(found), false),
         }
     }
 }

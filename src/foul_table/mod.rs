@@ -4,5 +4,5 @@ mod cells;
 mod matcher;
 mod parse;
 
-pub use matcher::{Match, MatchedRow, Matcher, Verdict};
-pub use parse::{FoulTable, Row, TableError};
+pub use matcher::{Match, MatchOutcome, MatchedRow, Matcher};
+pub use parse::{FoulRow, FoulTable};

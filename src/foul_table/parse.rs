@@ -5,7 +5,7 @@ use crate::model::limits::{FOUL_TABLE_ROWS, Limit};
 use crate::model::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row {
+pub struct FoulRow {
     pub foul: u64,
     pub deviation_h: f64,
     pub ack_ms: f64,
@@ -15,7 +15,7 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FoulTable {
     /// By foul number.
-    pub rows: Vec<Row>,
+    pub rows: Vec<FoulRow>,
     /// The most decimals in the deviation column. Servers trim zeros, so `0.5` beside `0.408` means 0.500.
     pub decimals: u8,
 }
@@ -47,7 +47,7 @@ const COLUMNS: [(&str, &[&str], &[&str]); 4] = [
 ];
 
 /// Where the four columns are in a row, and how many cells a row has.
-struct Shape {
+struct TableLayout {
     separator: Option<u8>,
     columns: [usize; 4],
     width: usize,
@@ -55,7 +55,7 @@ struct Shape {
 
 const SEPARATORS: [Option<u8>; 5] = [Some(b'\t'), Some(b'|'), Some(b';'), Some(b','), None];
 
-fn header(line: &str, splitter: &mut Splitter) -> Option<Shape> {
+fn header(line: &str, splitter: &mut Splitter) -> Option<TableLayout> {
     SEPARATORS.into_iter().flatten().find_map(|separator| {
         let cells = splitter.cells(line, Some(separator));
         let is_name = |cell: &str, words: &[&str]| {
@@ -65,7 +65,7 @@ fn header(line: &str, splitter: &mut Splitter) -> Option<Shape> {
             COLUMNS.map(|(_, words, _)| cells.iter().position(|cell| is_name(cell, words)));
         let columns = [report.unwrap_or(0), deviation?, ack?, cps?];
         let distinct = (1..4).all(|index| !columns[..index].contains(&columns[index]));
-        distinct.then_some(Shape { separator: Some(separator), columns, width: cells.len() })
+        distinct.then_some(TableLayout { separator: Some(separator), columns, width: cells.len() })
     })
 }
 
@@ -79,25 +79,25 @@ fn number(cell: &str, units: &[&str]) -> Option<String> {
     (bare.chars().all(is_numeric) && bare.contains(|c: char| c.is_ascii_digit())).then(|| bare.replace(',', "."))
 }
 
-impl Shape {
+impl TableLayout {
     /// For a table without a header.
-    fn of_row(line: &str, splitter: &mut Splitter) -> Option<Shape> {
-        let shapes = SEPARATORS.map(|separator| Shape { separator, columns: [0, 1, 2, 3], width: 4 });
+    fn of_row(line: &str, splitter: &mut Splitter) -> Option<TableLayout> {
+        let layouts = SEPARATORS.map(|separator| TableLayout { separator, columns: [0, 1, 2, 3], width: 4 });
         // A title with four numbers in it is no row, unless it starts like one.
-        let starts_well = |shape: &Shape| {
-            shape.separator.is_some()
+        let starts_well = |layout: &TableLayout| {
+            layout.separator.is_some()
                 || line.trim_start().to_lowercase().starts_with(|c: char| c == 'f' || c.is_ascii_digit())
         };
-        shapes.into_iter().find(|shape| {
-            let cells = splitter.cells(line, shape.separator);
-            starts_well(shape)
+        layouts.into_iter().find(|layout| {
+            let cells = splitter.cells(line, layout.separator);
+            starts_well(layout)
                 && cells.len() >= 4
                 && cells.iter().zip(COLUMNS).take(2).all(|(cell, (_, _, units))| number(cell, units).is_some())
         })
     }
 
     /// `None` for a line that is no row: a rule, a note or a repeated header.
-    fn row(&self, line: usize, text: &str, splitter: &mut Splitter) -> Result<Option<(Row, u8)>, TableError> {
+    fn row(&self, line: usize, text: &str, splitter: &mut Splitter) -> Result<Option<(FoulRow, u8)>, TableError> {
         let cells = splitter.cells(text, self.separator);
         let numeric = cells.iter().filter(|cell| cell.contains(|c: char| c.is_ascii_digit())).count();
         let is_total = cells
@@ -131,26 +131,29 @@ impl Shape {
         if has_comma(2) && ack.1 == 3 && ack.0 >= 1.0 && !has_comma(1) && deviation.1 > 0 {
             return Err(TableError::Ambiguous { line, cell: shown(2) });
         }
-        Ok(Some((Row { foul: foul.0 as u64, deviation_h: deviation.0, ack_ms: ack.0, cps: cps.0 as u32 }, deviation.1)))
+        Ok(Some((
+            FoulRow { foul: foul.0 as u64, deviation_h: deviation.0, ack_ms: ack.0, cps: cps.0 as u32 },
+            deviation.1,
+        )))
     }
 }
 
 impl FoulTable {
     pub fn parse(text: &str) -> Result<FoulTable, TableError> {
-        let (mut table, mut shape) = (FoulTable { rows: Vec::new(), decimals: 0 }, None);
+        let (mut table, mut layout) = (FoulTable { rows: Vec::new(), decimals: 0 }, None);
         let splitter = &mut Splitter::default();
         for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
             // Blank lines and notes count too, so that no file takes long to refuse.
             FOUL_TABLE_ROWS.check(index / 4)?;
-            if shape.is_none() {
-                shape = Shape::of_row(line, splitter);
-                if shape.is_none() {
-                    shape = header(line, splitter);
+            if layout.is_none() {
+                layout = TableLayout::of_row(line, splitter);
+                if layout.is_none() {
+                    layout = header(line, splitter);
                     continue;
                 }
             }
             if let Some((row, decimals)) =
-                shape.as_ref().map_or(Ok(None), |shape| shape.row(index + 1, line, splitter))?
+                layout.as_ref().map_or(Ok(None), |layout| layout.row(index + 1, line, splitter))?
             {
                 table.rows.push(row);
                 table.decimals = table.decimals.max(decimals);
@@ -170,8 +173,8 @@ mod tests {
     #[test]
     fn every_way_of_pasting_gives_the_same_table() {
         let rows = vec![
-            Row { foul: 5, deviation_h: 0.5, ack_ms: 4.0, cps: 7 },
-            Row { foul: 10, deviation_h: 0.408, ack_ms: 32.0, cps: 3 },
+            FoulRow { foul: 5, deviation_h: 0.5, ack_ms: 4.0, cps: 7 },
+            FoulRow { foul: 10, deviation_h: 0.408, ack_ms: 32.0, cps: 3 },
         ];
         for text in [
             "Report\tDeviation H (blocks)\tack\tCPS\nfoul 5\t0.5\t4 ms\t7\nfoul 10\t0.408\t32 ms\t3\n",

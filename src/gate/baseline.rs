@@ -37,18 +37,18 @@ pub enum BaselineError {
 }
 
 #[derive(Deserialize)]
-struct Versioned {
+struct VersionField {
     version: u32,
 }
 
 #[derive(Deserialize)]
-struct Formatted {
+struct FormatField {
     format: String,
 }
 
 /// Whether the text is a baseline, whole or damaged, and not a file that only mentions or quotes one.
 fn is_baseline(text: &str) -> bool {
-    let declares_format = |text: &str| toml::from_str(text).is_ok_and(|Formatted { format }| format == FORMAT);
+    let declares_format = |text: &str| toml::from_str(text).is_ok_and(|FormatField { format }| format == FORMAT);
     let is_content = |line: &&str| {
         !line.trim().is_empty() && !line.starts_with('#') && !CONFLICT_MARKS.iter().any(|mark| line.starts_with(mark))
     };
@@ -70,7 +70,7 @@ impl Baseline {
         let version = parsed
             .as_ref()
             .map(|baseline| baseline.version)
-            .or_else(|_| toml::from_str(text).map(|Versioned { version }| version));
+            .or_else(|_| toml::from_str(text).map(|VersionField { version }| version));
         if let Ok(version) = version
             && version != VERSION
         {

@@ -1,6 +1,6 @@
 //! The numbers that a baseline holds for each fight.
 
-use super::clicker::{Clicker, Finding, worst};
+use super::source::{ClickResult, ClickSource, worst};
 use crate::audit::{AttackRecord, Shot};
 use crate::check::Rule;
 use crate::replay::Status;
@@ -43,94 +43,96 @@ impl fmt::Display for Figure {
 
 /// What a figure measures. Trackers are given by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FigureKind {
     Judged,
     Replayed,
     Misses(usize),
-    Fouls(Clicker, Rule),
+    Fouls(ClickSource, Rule),
     /// Kept apart, so that accepting them makes no room for a judged foul.
-    SizeAssumedFouls(Clicker, Rule),
-    MaxDeviation(Clicker, Rule),
+    SizeAssumedFouls(ClickSource, Rule),
+    MaxDeviation(ClickSource, Rule),
 }
 
 /// Every figure that a fight has under these settings, with its name.
-pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, Kind)> {
-    let of_clicker = |clicker: Clicker, label: String| {
+pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, FigureKind)> {
+    let of_source = |source: ClickSource, label: String| {
         settings.shown_rules().iter().flat_map(move |&rule| {
             [
-                (format!("{rule}{label}_fouls"), Kind::Fouls(clicker, rule)),
-                (format!("size_assumed_{rule}{label}_fouls"), Kind::SizeAssumedFouls(clicker, rule)),
-                (format!("{rule}{label}_max_dev"), Kind::MaxDeviation(clicker, rule)),
+                (format!("{rule}{label}_fouls"), FigureKind::Fouls(source, rule)),
+                (format!("size_assumed_{rule}{label}_fouls"), FigureKind::SizeAssumedFouls(source, rule)),
+                (format!("{rule}{label}_max_dev"), FigureKind::MaxDeviation(source, rule)),
             ]
         })
     };
-    let mut all = vec![("judged".to_owned(), Kind::Judged), ("replayed".to_owned(), Kind::Replayed)];
-    all.extend(of_clicker(Clicker::Recorded, String::new()));
+    let mut all = vec![("judged".to_owned(), FigureKind::Judged), ("replayed".to_owned(), FigureKind::Replayed)];
+    all.extend(of_source(ClickSource::Recorded, String::new()));
     for (index, name) in trackers.iter().enumerate() {
-        all.push((format!("{name}_misses"), Kind::Misses(index)));
-        all.extend(of_clicker(Clicker::Tracker(index), format!("_{name}")));
+        all.push((format!("{name}_misses"), FigureKind::Misses(index)));
+        all.extend(of_source(ClickSource::Tracker(index), format!("_{name}")));
     }
     all
 }
 
-impl Kind {
+impl FigureKind {
     /// The error says what the figure would have to be.
     pub fn check(self, figure: Figure) -> Result<(), &'static str> {
         match (self, figure) {
             (_, Figure::Count(_)) => Ok(()),
-            (Kind::MaxDeviation(..), Figure::Blocks(blocks)) if blocks.is_finite() && blocks >= 0.0 => Ok(()),
-            (Kind::MaxDeviation(..), _) => Err("a finite distance of 0 or more"),
+            (FigureKind::MaxDeviation(..), Figure::Blocks(blocks)) if blocks.is_finite() && blocks >= 0.0 => Ok(()),
+            (FigureKind::MaxDeviation(..), _) => Err("a finite distance of 0 or more"),
             _ => Err("a whole number of 0 or more"),
         }
     }
 
     /// The value that a baseline leaves unwritten.
     fn implied(self) -> Option<Figure> {
-        matches!(self, Kind::SizeAssumedFouls(..)).then_some(Figure::Count(0))
+        matches!(self, FigureKind::SizeAssumedFouls(..)).then_some(Figure::Count(0))
     }
 
     fn measure(self, fight: &FightReport) -> Figure {
         let tally = &fight.tally;
         match self {
-            Kind::Judged => Figure::Count(tally.judged),
-            Kind::Replayed => Figure::Count(tally.replayed),
-            Kind::Misses(index) => Figure::Count(tally.trackers[index].misses.likely),
-            Kind::Fouls(Clicker::Recorded, rule) => Figure::Count(tally.recorded[rule].fouls),
-            Kind::Fouls(Clicker::Tracker(index), rule) => Figure::Count(tally.trackers[index].fouls[rule].likely),
-            Kind::SizeAssumedFouls(clicker, rule) => {
-                let fouls = fight.attacks.iter().filter(|attack| is_size_assumed_foul(attack, clicker, rule));
+            FigureKind::Judged => Figure::Count(tally.judged),
+            FigureKind::Replayed => Figure::Count(tally.replayed),
+            FigureKind::Misses(index) => Figure::Count(tally.trackers[index].misses.likely),
+            FigureKind::Fouls(ClickSource::Recorded, rule) => Figure::Count(tally.recorded[rule].fouls),
+            FigureKind::Fouls(ClickSource::Tracker(index), rule) => {
+                Figure::Count(tally.trackers[index].fouls[rule].likely)
+            }
+            FigureKind::SizeAssumedFouls(source, rule) => {
+                let fouls = fight.attacks.iter().filter(|attack| is_size_assumed_foul(attack, source, rule));
                 Figure::Count(fouls.count() as u64)
             }
-            Kind::MaxDeviation(Clicker::Recorded, rule) => Figure::blocks(tally.recorded[rule].max_deviation),
-            Kind::MaxDeviation(Clicker::Tracker(index), rule) => {
+            FigureKind::MaxDeviation(ClickSource::Recorded, rule) => Figure::blocks(tally.recorded[rule].max_deviation),
+            FigureKind::MaxDeviation(ClickSource::Tracker(index), rule) => {
                 Figure::blocks(tally.trackers[index].max_deviation[rule])
             }
         }
     }
 
     /// The number of the attack that shows the figure best.
-    pub fn witness(self, fight: &FightReport) -> u32 {
+    pub fn clearest_attack(self, fight: &FightReport) -> u32 {
         worst(&fight.attacks, |attack| match self {
-            Kind::Judged | Kind::Replayed => (attack.status != Status::Judged).then_some(1.0),
-            Kind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
-            Kind::SizeAssumedFouls(clicker, rule) => is_size_assumed_foul(attack, clicker, rule).then_some(1.0),
-            Kind::Fouls(clicker, rule) | Kind::MaxDeviation(clicker, rule) => clicker.deviation(attack, rule),
+            FigureKind::Judged | FigureKind::Replayed => (attack.status != Status::Judged).then_some(1.0),
+            FigureKind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
+            FigureKind::SizeAssumedFouls(source, rule) => is_size_assumed_foul(attack, source, rule).then_some(1.0),
+            FigureKind::Fouls(source, rule) | FigureKind::MaxDeviation(source, rule) => source.deviation(attack, rule),
         })
     }
 }
 
-fn is_size_assumed_foul(attack: &AttackRecord, clicker: Clicker, rule: Rule) -> bool {
-    attack.status == Status::SizeAssumed && clicker.finding(attack, rule) == Finding::Foul
+fn is_size_assumed_foul(attack: &AttackRecord, source: ClickSource, rule: Rule) -> bool {
+    attack.status == Status::SizeAssumed && source.result(attack, rule) == ClickResult::Foul
 }
 
 pub struct Measurement<'a> {
     name: &'a str,
-    pub kind: Kind,
+    pub kind: FigureKind,
     value: Figure,
 }
 
 impl<'a> Measurement<'a> {
-    pub fn new(name: &'a str, kind: Kind, fight: &FightReport) -> Measurement<'a> {
+    pub fn new(name: &'a str, kind: FigureKind, fight: &FightReport) -> Measurement<'a> {
         Measurement { name, kind, value: kind.measure(fight) }
     }
 
@@ -140,7 +142,7 @@ impl<'a> Measurement<'a> {
 
     /// A figure that the baseline lacks is worse: there is no evidence that it is not.
     pub fn is_worse_than(&self, old: &Figures) -> bool {
-        let more_is_better = matches!(self.kind, Kind::Judged | Kind::Replayed);
+        let more_is_better = matches!(self.kind, FigureKind::Judged | FigureKind::Replayed);
         let growth = self.value_in(old).map(|old| self.value.value() - old.value());
         !growth.is_some_and(|growth| if more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
     }

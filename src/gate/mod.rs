@@ -1,19 +1,18 @@
 //! The regression gate: compares fights with a baseline or a limit, and never passes on missing evidence.
 
 mod baseline;
-mod clicker;
 mod coverage;
 mod figures;
 mod limit;
+mod source;
 
 pub use baseline::{Baseline, BaselineError};
 pub use coverage::Coverage;
-pub use figures::Figure;
 
 use crate::runner::{FightReport, SessionReport};
 use crate::settings::Settings;
-use figures::{Kind, Measurement, kinds};
-use limit::Limit;
+use figures::{FigureKind, Measurement, kinds};
+use limit::FoulLimit;
 use std::collections::BTreeMap;
 
 /// Where `hitaudit explain` should look.
@@ -33,14 +32,14 @@ pub struct Failure {
 
 /// One fight, or one rule over all of them. It has passed if it has no failures.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Check {
+pub struct Case {
     pub name: String,
     pub failures: Vec<Failure>,
 }
 
 #[derive(Debug)]
 pub struct Outcome {
-    pub checks: Vec<Check>,
+    pub cases: Vec<Case>,
     /// The figures of this run.
     pub current: Baseline,
     /// How many fights do better than the baseline in some figure, and worse in none.
@@ -51,8 +50,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn failed(&self) -> impl Iterator<Item = &Check> {
-        self.checks.iter().filter(|check| !check.failures.is_empty())
+    pub fn failed(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|case| !case.failures.is_empty())
     }
 }
 
@@ -61,7 +60,7 @@ impl Outcome {
 pub struct NameClash(String);
 
 /// What a run must meet.
-pub struct Rules {
+pub struct Requirements {
     pub baseline: Option<Baseline>,
     pub max_fouls: Option<u64>,
     /// In percent of the attacks.
@@ -70,11 +69,11 @@ pub struct Rules {
 
 pub struct Gate {
     baseline: Option<Baseline>,
-    limit: Option<Limit>,
+    limit: Option<FoulLimit>,
     min_judged: f64,
-    kinds: Vec<(String, Kind)>,
+    kinds: Vec<(String, FigureKind)>,
     current: Baseline,
-    checks: Vec<Check>,
+    cases: Vec<Case>,
     improved: usize,
     coverage: Coverage,
     file_coverage: BTreeMap<String, Coverage>,
@@ -95,16 +94,16 @@ fn failure(message: String) -> Failure {
 }
 
 impl Gate {
-    pub fn new(settings: Settings, trackers: Vec<String>, rules: Rules) -> Result<Gate, BaselineError> {
+    pub fn new(settings: Settings, trackers: Vec<String>, requirements: Requirements) -> Result<Gate, BaselineError> {
         let current = Baseline::new(settings, trackers);
-        rules.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
+        requirements.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
         Ok(Gate {
-            baseline: rules.baseline,
-            limit: rules.max_fouls.map(|most| Limit::new(most, &settings, &current.trackers)),
-            min_judged: rules.min_judged,
+            baseline: requirements.baseline,
+            limit: requirements.max_fouls.map(|most| FoulLimit::new(most, &settings, &current.trackers)),
+            min_judged: requirements.min_judged,
             kinds: kinds(&settings, &current.trackers),
             current,
-            checks: Vec::new(),
+            cases: Vec::new(),
             improved: 0,
             coverage: Coverage::default(),
             file_coverage: BTreeMap::new(),
@@ -126,14 +125,14 @@ impl Gate {
                     for figure in measured.iter().filter(|figure| figure.is_worse_than(&old)) {
                         failures.push(Failure {
                             message: figure.change_from(&old),
-                            pointer: pointer(fight, figure.kind.witness(fight)),
+                            pointer: pointer(fight, figure.kind.clearest_attack(fight)),
                         });
                     }
                     self.improved +=
                         usize::from(failures.is_empty() && measured.iter().any(|figure| figure.differs_from(&old)));
                 }
             }
-            self.checks.push(Check { name: title(&name, fight), failures });
+            self.cases.push(Case { name: title(&name, fight), failures });
         }
         if let Some(limit) = &mut self.limit {
             limit.add_fight(&title(&name, fight), fight);
@@ -152,14 +151,14 @@ impl Gate {
 
     /// `unread` describes each input or session that could not be read to its end.
     pub fn finish(mut self, unread: &[String]) -> Outcome {
-        self.checks.sort_by(|a, b| a.name.cmp(&b.name));
+        self.cases.sort_by(|a, b| a.name.cmp(&b.name));
         let missing = self.baseline.take().into_iter().flat_map(|baseline| baseline.fights.into_keys());
-        self.checks.extend(
-            missing.map(|name| Check { name, failures: vec![failure("is in the baseline, but was not found".into())] }),
+        self.cases.extend(
+            missing.map(|name| Case { name, failures: vec![failure("is in the baseline, but was not found".into())] }),
         );
         let (mut lacking, mut thin_files) = (unread.to_vec(), self.thin_files());
         if let Some(limit) = self.limit {
-            self.checks.extend(limit.finish());
+            self.cases.extend(limit.finish());
             // A baseline holds each fight to its judged attacks. A limit would let an unjudged file hide behind the rest.
             lacking.append(&mut thin_files);
         }
@@ -167,9 +166,9 @@ impl Gate {
             0 => Some("no fights were found".to_owned()),
             _ => self.coverage.shortfall("all", self.min_judged),
         });
-        self.checks.push(Check { name: "evidence".into(), failures: lacking.into_iter().map(failure).collect() });
+        self.cases.push(Case { name: "evidence".into(), failures: lacking.into_iter().map(failure).collect() });
         Outcome {
-            checks: self.checks,
+            cases: self.cases,
             current: self.current,
             improved: self.improved,
             coverage: self.coverage,

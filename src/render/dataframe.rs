@@ -1,8 +1,9 @@
 //! CSV and Parquet through polars, a batch of rows at a time.
 
-use super::columns::{Column, Row, Values, columns};
-use super::{Context, Sink, Summary};
-use crate::runner::FightReport;
+use super::Sink;
+use crate::engine::FightReport;
+use crate::report::columns::{AttackRow, Column, Values, columns};
+use crate::report::{Context, Summary};
 use polars::io::csv::write::BatchedWriter as CsvBatches;
 use polars::io::parquet::write::BatchedWriter as ParquetBatches;
 use polars::prelude::{
@@ -24,7 +25,7 @@ enum Writer<W: Write> {
 
 type Pending = (Arc<FightReport>, usize);
 
-pub struct Table<W: Write> {
+pub struct Export<W: Write> {
     columns: Vec<Column>,
     writer: Writer<W>,
     /// Fights overlap, so a session's rows wait here until no later fight can come before them.
@@ -39,7 +40,7 @@ fn io_error(error: PolarsError) -> io::Error {
     }
 }
 
-pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Table<W>> {
+pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
     let columns = columns(context);
     let empty = frame(&columns, &[], true).map_err(io_error)?;
     let writer = CsvWriter::new(out)
@@ -47,10 +48,10 @@ pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Table<W>> {
         .with_float_scientific(Some(false))
         .n_threads(1);
     let writer = Writer::Csv(writer.batched(empty.schema()).map_err(io_error)?);
-    Ok(Table { columns, writer, unordered: Vec::new(), ready: Vec::new() })
+    Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
-pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Table<BufWriter<W>>> {
+pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Export<BufWriter<W>>> {
     let columns = columns(context);
     let empty = frame(&columns, &[], false).map_err(io_error)?;
     let settings = KeyValueMetadata::from_static(vec![("hitaudit.settings".to_owned(), context.settings.to_profile())]);
@@ -61,7 +62,7 @@ pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Table<BufWrite
         .with_key_value_metadata(Some(settings))
         .set_parallel(false);
     let writer = Writer::Parquet(Box::new(writer.batched(empty.schema()).map_err(io_error)?));
-    Ok(Table { columns, writer, unordered: Vec::new(), ready: Vec::new() })
+    Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
@@ -70,8 +71,8 @@ fn inert(text: &str) -> Cow<'_, str> {
 }
 
 fn frame(columns: &[Column], pending: &[Pending], for_csv: bool) -> PolarsResult<DataFrame> {
-    let rows: Vec<Row<'_>> =
-        pending.iter().map(|(fight, index)| Row { fight, attack: &fight.attacks[*index] }).collect();
+    let rows: Vec<AttackRow<'_>> =
+        pending.iter().map(|(fight, index)| AttackRow { fight, attack: &fight.attacks[*index] }).collect();
     let series = columns.iter().map(|Column { name, values }| {
         let (name, rows) = (name.into(), rows.iter().copied());
         match values {
@@ -93,7 +94,7 @@ fn frame(columns: &[Column], pending: &[Pending], for_csv: bool) -> PolarsResult
     DataFrame::new(rows.len(), series.collect())
 }
 
-impl<W: Write> Table<W> {
+impl<W: Write> Export<W> {
     /// Releases the rows before this attack number, or all of them.
     fn release(&mut self, before: Option<u32>) {
         let number = |(fight, index): &Pending| fight.attacks[*index].number;
@@ -120,7 +121,7 @@ impl<W: Write> Table<W> {
     }
 }
 
-impl<W: Write> Sink for Table<W> {
+impl<W: Write> Sink for Export<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         let same_session = self.unordered.first().is_some_and(|(other, _)| Arc::ptr_eq(&other.session, &fight.session));
         self.release(same_session.then_some(fight.first().number));

@@ -1,8 +1,8 @@
-//! The gate's result as JUnit XML, with a test case for each check.
+//! The gate's result as JUnit XML, with a test case for each of its own.
 
-use super::gate_page::commands;
 use crate::gate::{Outcome, Pointer};
 use crate::model::printable;
+use crate::report::gate::commands;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::io::{self, BufWriter, Write};
 
@@ -18,17 +18,17 @@ pub fn junit(out: impl Write, outcome: &Outcome, command: &dyn Fn(&Pointer) -> S
     let mut suite = TestSuite::new("hitaudit gate");
     suite.add_property(("settings", outcome.current.settings.describe().as_str()));
     suite.add_property(("evidence", outcome.coverage.to_string().as_str()));
-    for check in &outcome.checks {
+    for case in &outcome.cases {
         let mut status = TestCaseStatus::success();
-        if let Some(first) = check.failures.first() {
-            let lines = check.failures.iter().map(|failure| failure.message.clone()).chain(commands(check, command));
+        if let Some(first) = case.failures.first() {
+            let lines = case.failures.iter().map(|failure| failure.message.clone()).chain(commands(case, command));
             status = TestCaseStatus::non_success(NonSuccessKind::Failure);
             status.set_message(printable(&first.message).into_owned());
             status.set_description(lines.map(|line| printable(&line).into_owned()).collect::<Vec<_>>().join("\n"));
         }
-        let mut case = TestCase::new(printable(&check.name).into_owned(), status);
-        case.set_classname("hitaudit.gate");
-        suite.add_test_case(case);
+        let mut test = TestCase::new(printable(&case.name).into_owned(), status);
+        test.set_classname("hitaudit.gate");
+        suite.add_test_case(test);
     }
     let (mut report, mut out) = (Report::new(REPORT_NAME), BufWriter::new(out));
     report.add_test_suite(suite).serialize(&mut out).map_err(io::Error::other)?;

@@ -1,44 +1,25 @@
-//! Results as bytes to a writer. Every format streams, so that rows never pile up.
+//! Lays out the view model in `report` as bytes. Every format streams, so that rows never pile up.
 
-mod answer;
-mod columns;
 mod dataframe;
-mod explain;
-mod fight_page;
-mod gate_page;
 mod html;
 mod inspect;
 mod json;
+mod json_stream;
 mod junit;
 mod page;
-mod summary;
-mod summary_page;
 mod tables;
 
-pub use columns::is_reserved_name;
-pub use explain::explain;
-pub use gate_page::gate_page;
 pub use inspect::Inspection;
 pub use junit::{is_junit, junit};
 pub use page::{Page, Style};
-pub use summary::Summary;
 pub use tables::Tables;
 
-use crate::runner::FightReport;
-use crate::settings::Settings;
+use crate::engine::FightReport;
+use crate::report::{Context, Summary};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-/// What every output needs to know before the first fight.
-#[derive(Clone, Debug)]
-pub struct Context {
-    pub settings: Settings,
-    /// Snap, lerp, and the user's own.
-    pub trackers: Vec<String>,
-    /// Whether tables meant for reading show every fight and foul.
-    pub all_rows: bool,
-}
-
+/// An output that takes each fight as it comes, and then the summary.
 pub trait Sink {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()>;
     /// Writes the rest, and flushes.
@@ -46,7 +27,7 @@ pub trait Sink {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum OutputFormat {
     Csv,
     Parquet,
     Json,
@@ -54,25 +35,25 @@ pub enum Format {
     Markdown,
 }
 
-impl Format {
-    pub fn from_extension(extension: &str) -> Option<Format> {
+impl OutputFormat {
+    pub fn from_extension(extension: &str) -> Option<OutputFormat> {
         Some(match extension.to_ascii_lowercase().as_str() {
-            "csv" => Format::Csv,
-            "parquet" => Format::Parquet,
-            "json" => Format::Json,
-            "html" | "htm" => Format::Html,
-            "md" => Format::Markdown,
+            "csv" => OutputFormat::Csv,
+            "parquet" => OutputFormat::Parquet,
+            "json" => OutputFormat::Json,
+            "html" | "htm" => OutputFormat::Html,
+            "md" => OutputFormat::Markdown,
             _ => return None,
         })
     }
 
     pub fn sink(self, out: impl Write + Send + 'static, context: &Context) -> io::Result<Box<dyn Sink>> {
         Ok(match self {
-            Format::Csv => Box::new(dataframe::csv(out, context)?),
-            Format::Parquet => Box::new(dataframe::parquet(out, context)?),
-            Format::Json => Box::new(json::Json::new(out, context)?),
-            Format::Html => Box::new(html::Html::new(out, context)?),
-            Format::Markdown => Box::new(tables::Markdown::new(out, context)),
+            OutputFormat::Csv => Box::new(dataframe::csv(out, context)?),
+            OutputFormat::Parquet => Box::new(dataframe::parquet(out, context)?),
+            OutputFormat::Json => Box::new(json::Json::new(out, context)?),
+            OutputFormat::Html => Box::new(html::Html::new(out, context)?),
+            OutputFormat::Markdown => Box::new(tables::Markdown::new(out, context)),
         })
     }
 }

@@ -1,15 +1,11 @@
 //! The report for reading: the first fights in full, and the summary.
 
-use super::fight_page::fight_page;
-use super::page::{Page, Style, counted};
-use super::summary_page::summary_page;
-use super::{Context, Sink, Summary};
-use crate::runner::FightReport;
+use super::{Page, Sink, Style};
+use crate::engine::FightReport;
+use crate::report::{Context, Summary, fight_document, fights_left_out, is_fight_shown, overview, warnings};
 use std::io::{self, BufWriter, Seek, Write};
 use std::sync::Arc;
 use tempfile::SpooledTempFile;
-
-const MOST_FIGHTS: u64 = 12;
 
 /// For a terminal, where the end is what stays in view: the summary comes last.
 pub struct Tables<W: Write> {
@@ -24,21 +20,15 @@ impl<W: Write> Tables<W> {
     }
 
     fn end_fights(&mut self) -> io::Result<()> {
-        if self.context.all_rows || self.fights <= MOST_FIGHTS {
-            return Ok(());
-        }
-        let more = counted(self.fights - MOST_FIGHTS, "more fight");
-        self.page.lines([format!(
-            "... and {more}; `--all` shows them, and `--attacker`, `--target` or `--fight` picks some"
-        )])
+        self.page.write(&fights_left_out(self.fights, &self.context))
     }
 }
 
 impl<W: Write> Sink for Tables<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         self.fights += 1;
-        if self.context.all_rows || self.fights <= MOST_FIGHTS {
-            fight_page(&mut self.page, fight, &self.context)
+        if is_fight_shown(self.fights, &self.context) {
+            self.page.write(&fight_document(fight, &self.context))
         } else {
             Ok(())
         }
@@ -46,7 +36,7 @@ impl<W: Write> Sink for Tables<W> {
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
         self.end_fights()?;
-        summary_page(&mut self.page, summary, &self.context)?;
+        self.page.write(&overview(summary, &self.context))?;
         self.page.out.flush()
     }
 }
@@ -73,9 +63,8 @@ impl<W: Write> Sink for Markdown<W> {
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        summary_page(&mut self.page, summary, &self.fights.context)?;
-        self.page
-            .lines(summary.warnings.iter().map(|warning| format!("Warning: {}", Style::Markdown.quote(warning))))?;
+        self.page.write(&overview(summary, &self.fights.context))?;
+        self.page.write(&warnings(summary))?;
         self.fights.end_fights()?;
         self.fights.page.out.flush()?;
         let aside = self.fights.page.out.get_mut();

@@ -17,7 +17,7 @@ mod spool;
 mod worker;
 
 pub use crate::engine::{
-    Depth, Encryption, Event as Report, FightReport, FileReport, InputName, Options, Selection, SessionReport,
+    Depth, Event as Report, FightReport, FileReport, InputName, Options, Selection, SessionReport,
 };
 
 use crate::capture::Stream;

@@ -38,13 +38,14 @@ after(async () => {
   if (scratch) rmSync(scratch, { recursive: true });
 });
 
-/** One run's HTML report, and its JSON output to check the page against. */
+/** One run's HTML report, and its JSON and terminal output to check the page against. */
 function analyze(fixture, ...options) {
   const base = join(scratch, `run-${files++}`);
   const outputs = ['--output', `${base}.html`, '--output', `${base}.json`];
   const command = ['analyze', `fixtures/${fixture}`, ...options, ...outputs];
-  execFileSync(resolve(process.env.HITAUDIT), command, { cwd: ROOT, stdio: 'pipe' });
-  return { report: readFileSync(`${base}.html`, 'utf8'), json: JSON.parse(readFileSync(`${base}.json`, 'utf8')) };
+  const terminal = execFileSync(resolve(process.env.HITAUDIT), command, { cwd: ROOT, stdio: 'pipe', encoding: 'utf8' });
+  const read = (extension) => readFileSync(`${base}.${extension}`, 'utf8');
+  return { report: read('html'), json: JSON.parse(read('json')), terminal };
 }
 
 /** A report with its data blocks of one kind changed in place, for the cases that no small fixture has. */
@@ -90,7 +91,7 @@ function cells(page, scope) {
 const figures = async (page) => (await cells(page, '#counts')).map((row) => row.slice(1));
 const textOf = (page, selector) => page.locator(selector).textContent();
 const elementCount = (page) => page.locator('*').count();
-const ranged = ({ likely, least, most }) => (least === most ? `${likely}` : `${likely} (${least}–${most})`);
+const ranged = ({ likely, least, most }) => (least === most ? `${likely}` : `${likely} (${least}-${most})`);
 
 function expectedFigures({ trackers, summary: { counts } }, models = MODELS) {
   const replayed = (pick) => trackers.map((name) => ranged(pick(counts.trackers[name])));
@@ -116,6 +117,40 @@ for (const [fixture, verdict] of [
       assert.deepEqual(await page.locator('#fits strong').allTextContents(), Object.keys(fits));
       const { y, height } = await page.locator('#summary').boundingBox();
       assert.ok(y + height <= SCREEN.height, 'the answer needs no scrolling');
+    });
+  });
+}
+
+for (const [fixture, ...options] of [
+  ['duel-snap.pcap'],
+  ['part-time.pcap'],
+  ['odd-names.pcap'],
+  ['proxy-v4.pcap2', '--ack-source', 'raknet'],
+]) {
+  test(`the page says what the terminal says of ${fixture}`, async () => {
+    const { report, json, terminal } = analyze(fixture, '--all', ...options);
+    const squeezed = (line) => line.trim().replace(/\s+/g, ' ');
+    const lines = terminal.split('\n').map(squeezed);
+    const rows = async (page, scope) => (await cells(page, scope)).map((row) => squeezed(row.join(' ')));
+    await viewing(report, async (page) => {
+      const sentences = await page.locator('#verdict, #summary .apart p, #summary .apart li').allTextContents();
+      for (const line of [...sentences, ...(await rows(page, '#counts'))]) assert.ok(lines.includes(line), line);
+
+      const fouls = [];
+      for (const { fight } of json.fights) {
+        if (json.fights.length > 1) await page.getByRole('button', { name: `Fight ${fight}`, exact: true }).click();
+        for (const model of await page.getByRole('radio', { name: /positions$/ }).all()) {
+          await model.check();
+          await page.getByRole('radio', { name: /^recorded/ }).check();
+          fouls.push(...(await rows(page, '.fouls')));
+          const next = page.locator('.fouls .pager button:enabled', { hasText: 'Next' });
+          while (await next.isVisible()) {
+            await next.click();
+            fouls.push(...(await rows(page, '.fouls')));
+          }
+        }
+      }
+      assert.deepEqual(fouls, lines.filter((line) => /^foul \d/.test(line)));
     });
   });
 }
@@ -170,15 +205,13 @@ test('the server’s boxes have its padding, and the trackers’ have the client
 
 test('a vertical deviation and a far click are said in words, and the boxes stay legible', async () => {
   const { report } = analyze('duel-snap.pcap');
-  for (const [offset, words] of [
-    [[0, 3, 0], /mostly vertical.* above the box/],
-    [[3e38, 0, 0], /Too far away to draw: the recorded click/],
+  const raise = ({ rules }) => rules.forEach((rule) => rule?.fouls[0] && (rule.fouls[0].height = '1.100 blocks above'));
+  const fling = ({ clicks }) => (clicks[0] = [3e38, 0]);
+  for (const [move, words] of [
+    [raise, /mostly vertical.* 1\.100 blocks above the box/],
+    [fling, /Too far away to draw: the recorded click/],
   ]) {
-    const moved = edited(report, 'attacks', (attacks) => {
-      for (const { scene } of attacks.filter((attack) => attack.scene)) {
-        scene.click = scene.positions.interp[1].map((value, axis) => value + offset[axis]);
-      }
-    });
+    const moved = edited(report, 'detail', ({ attacks }) => attacks.forEach(({ detail }) => detail && move(detail)));
     await viewing(moved, async (page) => {
       assert.match(await textOf(page, '.caveat'), words);
       assert.ok((await page.locator('.drawing .confirmed').first().boundingBox()).width > 50);
@@ -223,24 +256,26 @@ test('--model narrows the view, and --reports shows its match', async () => {
   await viewing(report, async (page) => {
     assert.deepEqual(await figures(page), expectedFigures(json, ['interp']));
     assert.doesNotMatch(await textOf(page, 'main'), /\backed\b/);
-    assert.match(await textOf(page, '#reports > p'), /^Reproduced by interpolated positions/);
+    assert.match(await textOf(page, '#reports > p >> nth=0'), /^Reproduced by interpolated positions/);
     assert.deepEqual((await cells(page, '#reports')).map(([title]) => title), ['foul 1', 'foul 5', 'foul 6']);
   });
 });
 
 test('a tracker of the user’s own gets a column and a box, and a phone does not scroll sideways', async () => {
-  const withCounts = (holder) => Object.assign(holder.counts.trackers, { mine: holder.counts.trackers.lerp });
-  const withReplays = ({ measured, scene }) => {
-    for (const holder of [...Object.values(measured.models), scene]) holder?.replays.push(holder.replays[1]);
-  };
-  let { report } = analyze('duel-snap.pcap');
-  report = edited(report, 'head', (head) => head.trackers.push('mine'));
-  report = edited(report, 'fight', withCounts);
-  report = edited(report, 'tail', (tail) => withCounts(tail.summary));
-  report = edited(report, 'attacks', (attacks) => attacks.forEach(withReplays));
+  const tracker = join(scratch, 'snap.cjs');
+  writeFileSync(
+    tracker,
+    `let feet;
+    require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const [word, ...values] = line.split(' ');
+      if (word === 'query') console.log(feet);
+      else if (word !== 'tick') feet = values.slice(0, 3).join(' ');
+    });`,
+  );
+  const { report } = analyze('duel-snap.pcap', '--tracker', `mine='${process.execPath}' '${tracker}'`);
   const phone = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
   const check = async (page) => {
-    for (const [, , lerp, mine] of await figures(page)) assert.equal(mine, lerp);
+    for (const [, snap, , mine] of await figures(page)) assert.equal(mine, snap);
     assert.equal(await page.locator('.drawing .held').count(), 3);
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= phone.viewport.width);
   };
@@ -249,10 +284,14 @@ test('a tracker of the user’s own gets a column and a box, and a phone does no
 
 test('10,000 attacks stay small in the DOM, in one fight or in many', async () => {
   const { report } = analyze('duel-snap.pcap', '--fight', '1');
-  const long = edited(report, 'attacks', (attacks) => {
+  const long = edited(report, 'detail', ({ attacks, lists }) => {
     const real = attacks.splice(0);
     for (let index = 0; index < 10_000; index++) {
-      attacks.push({ ...real[index % real.length], attack: index + 1, t: index / 7 });
+      const { detail, ...attack } = real[index % real.length];
+      attacks.push({ ...attack, t: index / 7, detail: detail && { ...detail, number: index + 1 } });
+    }
+    for (const list of lists.flat()) {
+      list.rows = [...attacks.keys()].filter((index) => list.rows.includes(index % real.length));
     }
   });
   await viewing(long, async (page) => {

@@ -56,6 +56,15 @@ fn a_table_is_matched_to_its_attacks_and_its_reading() {
 }
 
 #[test]
+fn a_match_is_shown_beside_what_was_measured() {
+    let table = "Report,Deviation H,ack,CPS\nfoul 1,0.816,0 ms,8\nfoul 5,0.354,21 ms,7\nfoul 6,0.435,33 ms,7\n";
+    let sandbox = Sandbox::with(&["duel-snap"]);
+    let run = sandbox.write("table.csv", table).run("analyze duel-snap.pcap --reports table.csv").exits(0);
+    let start = run.stdout.find("The server's table").unwrap();
+    insta::assert_snapshot!("matched_table", run.stdout[start..]);
+}
+
+#[test]
 fn a_table_from_another_capture_matches_nothing() {
     let sandbox = Sandbox::with(&["duel-snap", "steady-echo"]);
     let (table, _) = table(&sandbox.rows("steady-echo.pcap"), "interp", "ack_ms");

@@ -48,6 +48,12 @@ fn each_kind_of_regression_fails_with_both_figures_and_a_command_that_works() {
 }
 
 #[test]
+fn a_failure_names_its_limit_and_the_attack_to_look_at() {
+    let run = Sandbox::with(&["duel-snap"]).run("gate duel-snap.pcap --max-fouls 0").exits(1);
+    insta::assert_snapshot!("failed_gate", run.stdout);
+}
+
+#[test]
 fn a_missing_or_new_fight_fails() {
     let sandbox = accepted();
     fs::rename(sandbox.path(&sandbox.list("fights")[0]), sandbox.path("fights/renamed.jsonl")).unwrap();

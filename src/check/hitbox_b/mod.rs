@@ -71,6 +71,10 @@ impl Check for HitboxB {
         measure(click, ruling.positions, ruling.size, settings)
     }
 
+    fn offset(&self, _: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> DVec3 {
+        measure::offset(click, ruling.positions, ruling.size, settings)
+    }
+
     fn threshold(&self, _: Rule, settings: &Settings) -> f64 {
         settings.threshold
     }

@@ -7,27 +7,27 @@ const KNEE = 0.002;
 const ZOOMED_ATTACKS = 200;
 
 /** The rows under the plot, for the attacks that have no deviation to show or are counted apart. */
-function chartLanes(attacks, model) {
+function chartLanes(attacks, rule) {
   const grey = { ink: 'ink-apart', shape: SHAPES.bar, radius: 5 };
   const lanes = [
     ...REPLAYED.map((series) => ({
-      title: `${shortened(printable(series.name), 7)} miss`,
+      title: phrase('miss_lane', { name: shortened(series.name, 7) }),
       look: { ...series, shape: SHAPES.cross, radius: 3 },
-      has: (attack) => deviationOf(attack, model, series) === 'miss',
+      has: (attack) => deviationOf(attack, rule, series) === 'miss',
     })),
-    { title: 'unverifiable', look: grey, has: ({ status }) => status !== 'judged' && status !== 'size-assumed' },
-    { title: 'size-assumed', look: grey, has: ({ status }) => status === 'size-assumed' },
+    { title: phrase('unverifiable_lane'), look: grey, has: (attack) => attack.unverifiable },
+    { title: phrase('size_assumed_lane'), look: grey, has: (attack) => attack.status && !attack.unverifiable },
   ];
   return lanes.map((lane) => ({ ...lane, attacks: attacks.filter(lane.has) })).filter((lane) => lane.attacks.length);
 }
 
-function chartScales(attacks, model, width) {
-  let largest = Math.max(1, 2 * settings.threshold);
+function chartScales(attacks, rule, width) {
+  let largest = Math.max(1, 2 * rule.threshold);
   let [start, end] = [Infinity, -Infinity];
   for (const attack of attacks) {
     // A capture's clock can step back, so the first attack need not be the earliest.
     [start, end] = [Math.min(start, attack.t), Math.max(end, attack.t)];
-    for (const series of SERIES) largest = Math.max(largest, Number(deviationOf(attack, model, series)) || 0);
+    for (const series of SERIES) largest = Math.max(largest, Number(deviationOf(attack, rule, series)) || 0);
   }
   end = Math.max(end, start + 1);
   const inset = 10;
@@ -36,7 +36,7 @@ function chartScales(attacks, model, width) {
   const y = (value) => CHART.top + CHART.plot * (1 - Math.log1p(value / KNEE) / Math.log1p((1.3 * largest) / KNEE));
 
   // A power of ten gets a line if its label has room beside those of zero and the threshold.
-  const levels = [0, settings.threshold];
+  const levels = [0, rule.threshold];
   for (let power = -3; 10 ** power <= largest; power += 1) {
     const level = Number(`1e${power}`);
     if (levels.every((other) => Math.abs(y(other) - y(level)) > 14)) levels.push(level);
@@ -44,14 +44,14 @@ function chartScales(attacks, model, width) {
   return { x, y, levels, times: multiples(roundStep(((end - start) * 70) / span), start, end) };
 }
 
-function chartAxes({ x, y, levels, times }, width, bottom) {
+function chartAxes({ x, y, levels, times }, rule, width, bottom) {
   const right = width - CHART.right;
   const label = (level) => (level < 1e5 ? String(level) : level.toExponential(0));
-  const foulHeight = y(settings.threshold) - CHART.top;
+  const foulHeight = y(rule.threshold) - CHART.top;
   return [
     svg('rect', { class: 'foul-zone', x: CHART.left, y: CHART.top, width: right - CHART.left, height: foulHeight }),
     levels.map((level) => {
-      const kind = level === settings.threshold ? 'threshold' : 'grid';
+      const kind = level === rule.threshold ? 'threshold' : 'grid';
       return [
         svg('path', { class: kind, d: `M${CHART.left} ${y(level)}H${right}` }),
         svg('text', { class: 'end', x: CHART.left - 8, y: y(level) + 4 }, label(level)),
@@ -61,23 +61,23 @@ function chartAxes({ x, y, levels, times }, width, bottom) {
       svg('path', { class: 'grid', d: `M${x(time)} ${CHART.top}V${bottom}` }),
       svg('text', { class: 'middle', x: x(time), y: bottom + 15 }, time),
     ]),
-    svg('text', { x: 0, y: 12 }, 'Deviation in blocks (log scale)'),
-    svg('text', { class: 'end', x: right, y: bottom + 32 }, 'Seconds from the fight’s first attack'),
+    svg('text', { x: 0, y: 12 }, phrase('deviation_axis')),
+    svg('text', { class: 'end', x: right, y: bottom + 32 }, phrase('time_axis')),
   ];
 }
 
 /** Returns the picture, and the function that places a time on it. */
-function drawChart(attacks, model, width) {
-  const scales = chartScales(attacks, model, width);
+function drawChart(attacks, rule, width) {
+  const scales = chartScales(attacks, rule, width);
   const { x, y } = scales;
-  const lanes = chartLanes(attacks, model);
+  const lanes = chartLanes(attacks, rule);
   const laneTop = CHART.top + CHART.plot + CHART.laneGap;
   const bottom = laneTop + lanes.length * CHART.lane;
   const markScale = attacks.length > width / 2 ? 0.5 : 1;
 
   const seriesMarks = (series) => {
-    const measured = attacks.filter((attack) => typeof deviationOf(attack, model, series) === 'number');
-    return marks(series, measured.map((attack) => [x(attack.t), y(deviationOf(attack, model, series))]), markScale);
+    const measured = attacks.filter((attack) => typeof deviationOf(attack, rule, series) === 'number');
+    return marks(series, measured.map((attack) => [x(attack.t), y(deviationOf(attack, rule, series))]), markScale);
   };
   const laneMarks = (lane, index) => {
     const middle = laneTop + (index + 0.5) * CHART.lane;
@@ -85,11 +85,11 @@ function drawChart(attacks, model, width) {
     return svg('g', { class: 'lane' }, title, marks(lane.look, lane.attacks.map((attack) => [x(attack.t), middle])));
   };
   const cursor = svg('rect', { class: 'cursor', y: CHART.top, width: 12, height: bottom - CHART.top, rx: 3 });
-  const description = `Deviation of each attack over time, under ${MODELS[model].title}. The table lists the fouls.`;
+  const description = phrase('chart', { rule: rule.title });
   const picture = svg(
     'svg',
     { viewBox: `0 0 ${width} ${bottom + CHART.axis}`, role: 'img', 'aria-label': description },
-    chartAxes(scales, width, bottom),
+    chartAxes(scales, rule, width, bottom),
     cursor,
     [...REPLAYED, RECORDED].map(seriesMarks),
     lanes.map(laneMarks),
@@ -98,7 +98,7 @@ function drawChart(attacks, model, width) {
 }
 
 /** The chart, its legend and its zoom. A click on it calls `onPick` with a function from an attack to its distance. */
-function deviationChart(attacks, model, onPick) {
+function deviationChart(attacks, rule, onPick) {
   let chosen = null;
   let drawn = null;
   let width = 0;
@@ -113,7 +113,7 @@ function deviationChart(attacks, model, onPick) {
 
   function draw() {
     if (width === 0) return;
-    drawn = drawChart(visibleAttacks(), model, width);
+    drawn = drawChart(visibleAttacks(), rule, width);
     replaceContent(holder, drawn.picture);
     moveCursor();
   }
@@ -128,10 +128,10 @@ function deviationChart(attacks, model, onPick) {
     onPick((attack) => Math.abs(drawn.x(attack.t) - clicked));
   }
 
-  const zoomLabel = attacks.length > ZOOMED_ATTACKS && html('label', {}, zoom, ' zoom in on the chosen foul');
+  const zoomLabel = attacks.length > ZOOMED_ATTACKS && html('label', {}, zoom, ' ', phrase('zoom'));
   const key = legend([
-    ...SERIES.map((series) => [markSwatch(series), foreign(series.name)]),
-    [lineSwatch('threshold'), `threshold: above ${settings.threshold} is a foul`],
+    ...SERIES.map((series) => [markSwatch(series), series.name]),
+    [lineSwatch('threshold'), phrase('threshold', rule)],
     zoomLabel,
   ]);
   return {

@@ -25,11 +25,6 @@ function replaceContent(element, ...children) {
   fill(element, {}, children);
 }
 
-/** Other people's text, isolated so that a right-to-left name cannot reorder the words around it. */
-function foreign(text) {
-  return html('bdi', {}, printable(text));
-}
-
 function note(...children) {
   return html('p', { class: 'note' }, children);
 }

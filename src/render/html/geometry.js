@@ -1,32 +1,9 @@
-// Just enough of audit/hitbox.rs to know where to draw. Points are arrays; the figures shown come from the audit.
+// Geometry on the screen. Points are pairs; what they are points of is worked out in src/report/web/scene.rs.
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const minus = (a, b) => a.map((value, axis) => value - b[axis]);
 const along = (start, direction, share) => start.map((value, axis) => value + direction[axis] * share);
 const distance = (a, b) => Math.hypot(...minus(a, b));
-const fromAbove = ([x, , z]) => [x, z];
-
-function paddedBox([x, y, z], [width, height], padding = settings.padding) {
-  const half = width / 2 + padding;
-  return { min: [x - half, y - padding, z - half], max: [x + half, y + height + padding, z + half] };
-}
-
-/** The point of the server's boxes from which a click's deviation is measured. */
-function nearestPoint(click, [older, newer], size) {
-  const at = (share) => {
-    const { min, max } = paddedBox(along(older, minus(newer, older), share), size);
-    const [x, y, z] = click.map((value, axis) => clamp(value, min[axis], max[axis]));
-    return [x, settings.distance === 'horizontal' ? click[1] : y, z];
-  };
-  let [low, high] = [0, 1];
-  // The distance to a sliding box is convex in the share travelled, so a ternary search finds its least.
-  while (settings.boxes === 'swept' && high - low > 1e-6) {
-    const third = (high - low) / 3;
-    if (distance(at(low + third), click) < distance(at(high - third), click)) high -= third;
-    else low += third;
-  }
-  return bestBy([at(high), at(low)], (point) => -distance(point, click));
-}
 
 /** The ends of the part of a segment that lies in a rectangle, or null if none does. */
 function clipSegment(start, end, { min, max }) {

@@ -1,40 +1,31 @@
 // Puts the page together. This file comes last, since it runs the others.
 
-function pageHeader(fights) {
-  const { counts } = summary;
-  const captures = [...new Set(fights.map((fight) => fight.capture))];
-  const scope = [
-    captures.length === 1 ? foreign(captures[0]) : counted(captures.length, 'capture'),
-    ` · ${counted(counts.attacks, 'attack')} in ${counted(summary.fights, 'fight')}`,
-    ` of ${counted(summary.sessions, 'session')}, ${integer(counts.judged)} judged`,
-  ];
-  return html('header', {}, html('h1', {}, 'hitaudit report'), fights.length > 0 && html('p', { id: 'scope' }, scope));
+function pageHeader() {
+  const scope = summary.findings && html('p', { id: 'scope' }, styled(summary.findings.scope));
+  return html('header', {}, html('h1', {}, phrase('title')), scope);
 }
 
 function pageFooter() {
-  const pairs = Object.entries(settings).map(([key, value]) => html('code', {}, `${key}=${value}`));
   return html(
     'footer',
     { id: 'settings' },
-    html('h2', {}, 'Settings'),
-    html('p', {}, joined(pairs, ' ')),
-    note(
-      'Lengths are in blocks. The check’s source is private, so its boxes, padding, ack and CPS are assumed. ',
-      `Made by hitaudit ${version}.`,
-    ),
+    html('h2', {}, phrase('settings')),
+    html('p', {}, joined(head.settings.map((setting) => html('code', {}, setting)), ' ')),
+    note(phrase('footer', { version: head.version })),
   );
 }
 
 function showReport() {
   const page = document.querySelector('main');
   const fights = readFights();
+  const card = (id, ...content) => html('section', { class: 'card', id }, content);
+  const sessions = phrase('sessions');
   replaceContent(
     page,
-    pageHeader(fights),
+    pageHeader(),
     summarySection(),
-    reports && reportsSection(),
-    // With one fight to a session, the list of fights says the same.
-    summary.sessions > 1 && summary.fights > summary.sessions && sessionsSection(),
+    summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),
+    summary.sessions && card('sessions', html('h2', {}, sessions), blocks(sessions, summary.sessions)),
   );
   if (fights.length > 0) appendFights(page, fights);
   page.append(pageFooter());

@@ -3,42 +3,41 @@
 const SCENE = { width: 440, height: 370, margin: 48 };
 /** What is further than this from the server's box stays out of the frame, or the boxes would shrink to dots. */
 const FRAMED_BLOCKS = 5;
+const BOX_NAMES = ['older', 'newer'];
 
 /** The boxes and clicks of an attack, in world coordinates. `subject` is the series whose foul is shown. */
-function sceneParts({ scene }, model, subject) {
-  const positions = scene.positions[model];
-  const clickOf = (series) => (series === RECORDED ? scene.click : scene.replays[series.tracker][1]);
-  const click = clickOf(subject);
+function sceneParts({ detail }, rule, subject) {
+  const { confirmed, fouls } = detail.rules[rule.index];
+  const box = ([min, max]) => ({ min, max });
+  // The recorded click is drawn last, on top.
+  const clicks = [...REPLAYED, RECORDED].map((series) => ({ series, at: detail.clicks[series.index] }));
   return {
-    eye: scene.eye,
-    rayEnd: scene.ray && along(scene.eye, scene.ray, settings.reach),
-    confirmed: positions.map((feet) => paddedBox(feet, scene.confirmed_size)),
-    held: REPLAYED.map((series) => ({
-      series,
-      ...paddedBox(scene.replays[series.tracker][0], scene.received_size, settings.client_padding),
-    })),
-    clicks: [...REPLAYED, RECORDED].map((series) => ({ series, at: clickOf(series) })).filter(({ at }) => at),
-    click,
-    nearest: nearestPoint(click, positions, scene.confirmed_size),
+    eye: detail.eye,
+    rayEnd: detail.ray_end,
+    confirmed: confirmed.map(box),
+    held: REPLAYED.map((series, tracker) => ({ series, ...box(detail.held[tracker]) })),
+    clicks: clicks.filter(({ at }) => at),
+    click: detail.clicks[subject.index],
+    foul: fouls[subject.index],
   };
 }
 
 /** Fitted to the boxes and not to the eye, three blocks off, since a deviation may be a hundredth of a block. */
-function sceneView({ confirmed, held, click, nearest }) {
-  const corners = ({ min, max }) => [fromAbove(min), fromAbove(max)];
-  const isNear = (point) => distance(point, fromAbove(nearest)) <= FRAMED_BLOCKS;
-  const gap = ({ min, max }) => distance(nearest, nearest.map((value, axis) => clamp(value, min[axis], max[axis])));
+function sceneView({ confirmed, held, click, foul: { start } }) {
+  const corners = ({ min, max }) => [min, max];
+  const isNear = (point) => distance(point, start) <= FRAMED_BLOCKS;
+  const gap = ({ min, max }) => distance(start, start.map((value, axis) => clamp(value, min[axis], max[axis])));
   const framed = [
     // The nearer box is framed whole, however large it is.
     ...corners(bestBy(confirmed, (box) => -gap(box))),
     ...[...confirmed, ...held].map(corners).filter((ends) => ends.every(isNear)).flat(),
-    ...[nearest, click].map(fromAbove).filter(isNear),
+    ...[start, click].filter(isNear),
   ];
   const [low, high] = [Math.min, Math.max].map((pick) => [0, 1].map((axis) => pick(...framed.map((at) => at[axis]))));
   const sizes = [SCENE.width, SCENE.height];
   const scale = Math.min(...sizes.map((size, axis) => (size - 2 * SCENE.margin) / Math.max(high[axis] - low[axis], 1)));
   const centre = along(low, minus(high, low), 0.5);
-  return { scale, place: (point) => fromAbove(point).map((at, axis) => sizes[axis] / 2 + (at - centre[axis]) * scale) };
+  return { scale, place: (point) => point.map((at, axis) => sizes[axis] / 2 + (at - centre[axis]) * scale) };
 }
 
 /** The part of the drawing that is clear of the title and the scale. */
@@ -76,13 +75,13 @@ function confirmedBoxes(view, boxes) {
   // Each name goes in the corner that points away from the other box, where the two overlap least.
   const travel = minus(corners[1][0], corners[0][0]);
   const olderCorner = (travel[0] < 0 ? 1 : 0) + (travel[1] < 0 ? 2 : 0);
-  const names = [['older', olderCorner], ['newer', 3 - olderCorner]].map(([text, corner], box) => {
+  const names = [olderCorner, 3 - olderCorner].map((corner, box) => {
     const [x, y] = corners[box][corner];
     const place = { x: x + (corner % 2 ? -6 : 6), y: y + (corner < 2 ? 15 : -7) };
-    return onStage([x, y]) && svg('text', { class: corner % 2 ? 'end' : null, ...place }, text);
+    return onStage([x, y]) && svg('text', { class: corner % 2 ? 'end' : null, ...place }, phrase(BOX_NAMES[box]));
   });
   return [
-    settings.boxes === 'swept' && sweep.map((ends) => sceneLine('sweep', ends)),
+    head.is_swept && sweep.map((ends) => sceneLine('sweep', ends)),
     boxes.map((box) => sceneBox(view, box, { class: 'box confirmed' })),
     names,
   ];
@@ -95,7 +94,7 @@ function sceneRay(view, { eye, rayEnd }) {
     ends && [sceneLine('ray', ends), arrowhead('ray', ends[1], start)],
     onStage(start) && [
       svg('circle', { class: 'eye', cx: start[0], cy: start[1], r: 5 }),
-      sceneLabel('', [start[0], start[1] + 20], 'eye'),
+      sceneLabel('', [start[0], start[1] + 20], phrase('eye')),
     ],
   ];
 }
@@ -109,29 +108,30 @@ function amountPlace(start, tip) {
   return [x - dy * 32, y + dx * 14 + 5];
 }
 
-function sceneDeviation(view, { click, nearest }, deviation) {
-  const [start, end] = [view.place(nearest), view.place(click)];
+function sceneDeviation(view, { click, foul }) {
+  const [start, end] = [view.place(foul.start), view.place(click)];
   const ends = clipSegment(start, end, STAGE);
   if (!ends) return null;
   return [
     sceneLine('deviation', ends),
     !onStage(end) && arrowhead('deviation', ends[1], start),
-    sceneLabel('amount', amountPlace(...ends), blocks(deviation)),
+    sceneLabel('amount', amountPlace(...ends), foul.amount),
   ];
 }
 
 function sceneScale({ scale }) {
   const step = roundStep(50 / scale);
+  const length = phrase(step > 1 ? 'many_blocks' : 'one_block', { length: step });
   const base = SCENE.height - 12;
   const [east, south] = [SCENE.width - 196, SCENE.width - 92];
   const axis = (start, tip) => [sceneLine('rule', [start, tip]), arrowhead('rule', tip, start)];
   return [
     svg('path', { class: 'rule', d: `M12 ${base - 5}v5h${step * scale}v-5` }),
-    svg('text', { class: 'halo scale', x: 18 + step * scale, y: base + 1 }, `${step} block${step > 1 ? 's' : ''}`),
+    svg('text', { class: 'halo scale', x: 18 + step * scale, y: base + 1 }, length),
     axis([east, base - 3], [east + 18, base - 3]),
-    svg('text', { class: 'halo', x: east + 23, y: base + 1 }, '+x (east)'),
+    svg('text', { class: 'halo', x: east + 23, y: base + 1 }, phrase('east')),
     axis([south, base - 13], [south, base + 5]),
-    svg('text', { class: 'halo', x: south + 9, y: base + 1 }, '+z (south)'),
+    svg('text', { class: 'halo', x: south + 9, y: base + 1 }, phrase('south')),
   ];
 }
 
@@ -140,57 +140,46 @@ function heldStyle(series) {
 }
 
 /** What the view from above cannot show. */
-function sceneCaveats(view, { click, nearest, confirmed, held, clicks }) {
-  const [dx, dy, dz] = minus(click, nearest);
+function sceneCaveats(view, { foul, confirmed, held, clicks }) {
   const isHidden = (box) => sceneBox(view, box, {}) === null;
   const outside = [
-    ...confirmed.map((box, index) => isHidden(box) && `the ${index === 0 ? 'older' : 'newer'} confirmed box`),
-    ...held.map((box) => isHidden(box) && ['the ', foreign(box.series.name), ' box']),
-    ...clicks.map(({ series, at }) => !onStage(view.place(at)) && ['the ', foreign(series.name), ' click']),
+    ...confirmed.map((box, index) => isHidden(box) && phrase('confirmed_box', { name: phrase(BOX_NAMES[index]) })),
+    ...held.map((box) => isHidden(box) && phrase('tracker_box', box.series)),
+    ...clicks.map(({ series, at }) => !onStage(view.place(at)) && phrase('click', series)),
   ].filter(Boolean);
   return [
-    Math.abs(dy) > Math.hypot(dx, dz) &&
-      html(
-        'p',
-        { class: 'caveat' },
-        'This deviation is mostly vertical, which a view from above cannot show: ',
-        `the click is ${blocks(Math.abs(dy))} blocks ${dy > 0 ? 'above' : 'below'} the box.`,
-      ),
-    outside.length > 0 && html('p', { class: 'caveat' }, 'Too far away to draw: ', joined(outside, ', '), '.'),
+    foul.height && html('p', { class: 'caveat' }, phrase('vertical', foul)),
+    outside.length > 0 && html('p', { class: 'caveat' }, phrase('too_far', { things: outside.join(', ') })),
   ];
 }
 
-function sceneFigure(fight, attack, model, subject) {
-  const parts = sceneParts(attack, model, subject);
+function sceneFigure(fight, attack, rule, subject) {
+  const parts = sceneParts(attack, rule, subject);
+  const target = unstyled(fight.target);
+  const name = svg('tspan', { class: 'name' }, shortened(target, 28));
   const view = sceneView(parts);
   const picture = svg(
     'svg',
     { class: 'drawing', viewBox: `0 0 ${SCENE.width} ${SCENE.height}`, role: 'img' },
-    svg('title', {}, `Attack ${attack.attack} on ${printable(fight.target)}, from above`),
+    svg('title', {}, phrase('scene', { number: attack.detail.number, target })),
     confirmedBoxes(view, parts.confirmed),
     parts.held.map((box) => sceneBox(view, box, heldStyle(box.series))),
     sceneRay(view, parts),
-    sceneDeviation(view, parts, deviationOf(attack, model, subject)),
+    sceneDeviation(view, parts),
     parts.clicks.map(({ series, at }) => onStage(view.place(at)) && marks(series, [view.place(at)], 1.6)),
-    svg(
-      'text',
-      { class: 'halo', x: 12, y: 18 },
-      svg('tspan', { class: 'name' }, shortened(printable(fight.target), 28)),
-      ' from above',
-    ),
+    svg('text', { class: 'halo', x: 12, y: 18 }, phraseParts('from_above', { target: name })),
     sceneScale(view),
   );
   const square = (attributes) => swatch(svg('rect', { ...attributes, x: 2, y: 2, width: 14, height: 14 }));
   const key = legend([
-    [square({ class: 'box confirmed' }), `the server’s two boxes${settings.boxes === 'swept' ? ', swept' : ''}`],
-    attack.scene.click && [markSwatch(RECORDED), 'recorded click'],
-    [lineSwatch('deviation'), 'deviation from the server’s box'],
-    parts.rayEnd && [lineSwatch('ray'), `ray (eye ${distance(parts.eye, parts.nearest).toFixed(1)} blocks away)`],
+    [square({ class: 'box confirmed' }), phrase(head.is_swept ? 'swept_boxes' : 'server_boxes')],
+    attack.detail.clicks[RECORDED.index] && [markSwatch(RECORDED), phrase('recorded_click')],
+    [lineSwatch('deviation'), phrase('deviation')],
+    parts.rayEnd && [lineSwatch('ray'), phrase('ray', parts.foul)],
     ...REPLAYED.map((series) => [
       square(heldStyle(series)),
       markSwatch(series),
-      foreign(series.name),
-      deviationOf(attack, model, series) === 'miss' ? ' box (missed)' : ' box and click',
+      phrase(deviationOf(attack, rule, series) === 'miss' ? 'tracker_missed' : 'tracker_hit', series),
     ]),
   ]);
   return html('figure', {}, picture, key, sceneCaveats(view, parts));

@@ -1,20 +1,39 @@
 // Tables and controls.
 
-/** A column has a `title`, a `cell` function from a row to its content, and perhaps `numeric` and a `hint`. */
-function dataTable(label, columns, rows, rowAttributes = () => ({})) {
-  const align = (column) => column.numeric && 'numeric';
-  const heading = (column) => html('th', { scope: 'col', class: align(column), title: column.hint }, column.title);
-  const cells = (row) => columns.map((column) => html('td', { class: align(column) }, column.cell(row)));
-  const head = html('thead', {}, html('tr', {}, columns.map(heading)));
-  const body = html('tbody', {}, rows.map((row) => html('tr', rowAttributes(row), cells(row))));
-  return html('div', { class: 'scroll' }, html('table', { 'aria-label': label }, head, body));
+function tableOf(label, columns, rows) {
+  const heading = ({ title, align, hint, mark }) =>
+    html('th', { scope: 'col', class: align, title: hint }, mark, styled(title));
+  const parts = [html('thead', {}, html('tr', {}, columns.map(heading))), html('tbody', {}, rows)];
+  return html('div', { class: 'scroll' }, html('table', { 'aria-label': label }, parts));
+}
+
+function tableRow(columns, contents, attributes = {}) {
+  return html('tr', attributes, contents.map((content, index) => html('td', { class: columns[index].align }, content)));
+}
+
+/** Each row is a list of texts. */
+function dataTable(label, columns, rows) {
+  return tableOf(label, columns, rows.map((cells) => tableRow(columns, cells.map(styled))));
+}
+
+/** The blocks of a document that the terminal shows too. `label` names its table to a screen reader. */
+function blocks(label, content) {
+  const layouts = {
+    heading: (text) => html('h2', {}, styled(text)),
+    title: (text) => note(styled(text)),
+    footnote: (text) => note(styled(text)),
+    lines: (lines) => lines.map((line) => html('p', {}, styled(line))),
+    code: (code) => html('pre', {}, code),
+    table: ({ columns, rows }) => dataTable(label, columns, rows),
+  };
+  return content.flatMap(Object.entries).map(([kind, block]) => layouts[kind](block));
 }
 
 /** Previous and next buttons. They are updated in place, so that they keep the focus. */
 function pager(pageSize, onTurn) {
   const position = html('span', { 'aria-live': 'polite' });
-  const previous = html('button', { type: 'button', onclick: () => onTurn(-1) }, 'Previous');
-  const next = html('button', { type: 'button', onclick: () => onTurn(1) }, 'Next');
+  const previous = html('button', { type: 'button', onclick: () => onTurn(-1) }, phrase('previous'));
+  const next = html('button', { type: 'button', onclick: () => onTurn(1) }, phrase('next'));
   const element = html('div', { class: 'pager' }, previous, next, position);
 
   /** Shows the position, and returns the page's items. */
@@ -24,7 +43,7 @@ function pager(pageSize, onTurn) {
     element.hidden = items.length <= pageSize;
     previous.disabled = start === 0;
     next.disabled = end === items.length;
-    position.textContent = `${integer(start + 1)}–${integer(end)} of ${integer(items.length)}`;
+    position.textContent = phrase('position', { first: start + 1, last: end, total: items.length });
     return items.slice(start, end);
   }
   return { element, turnTo };
@@ -34,7 +53,7 @@ function pager(pageSize, onTurn) {
  * A paged table in which one row is chosen, by a click or by the arrow keys. The first cell of a row is a button, and
  * only one of those is a tab stop, so a long table is one step in the tab order.
  */
-function chooser({ label, columns: [first, ...others], pageSize, onChoose }) {
+function chooser({ label, columns, cellsOf, pageSize, onChoose }) {
   let rows = [];
   let chosen = null;
   let page = 0;
@@ -47,10 +66,13 @@ function chooser({ label, columns: [first, ...others], pageSize, onChoose }) {
   function draw() {
     const visible = pages.turnTo(page, rows);
     const tabStop = visible.includes(chosen) ? chosen : visible[0];
-    const button = (row) =>
-      html('button', { type: 'button', class: 'choice', tabindex: row === tabStop ? 0 : -1 }, first.cell(row));
-    const attributes = (row) => ({ 'aria-current': row === chosen && 'true', onclick: () => choose(row) });
-    replaceContent(holder, dataTable(label, [{ ...first, cell: button }, ...others], visible, attributes));
+    const drawRow = (row) => {
+      const [first, ...others] = cellsOf(row).map(styled);
+      const button = html('button', { type: 'button', class: 'choice', tabindex: row === tabStop ? 0 : -1 }, first);
+      const attributes = { 'aria-current': row === chosen && 'true', onclick: () => choose(row) };
+      return tableRow(columns, [button, ...others], attributes);
+    };
+    replaceContent(holder, tableOf(label, columns, visible.map(drawRow)));
   }
 
   /** Unless told which, shows the page that holds the chosen row. */

@@ -8,6 +8,8 @@ use serde::Serialize;
 /// The least share of a session's attacks, in percent, that must be judged before anything is cleared.
 pub const ENOUGH_JUDGED: u64 = 90;
 
+pub const NO_FOULS: &str = "No judged attack is a foul.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
@@ -24,8 +26,8 @@ pub struct Answer {
 
 pub fn answer(summary: &Summary, settings: &Settings) -> Answer {
     let tally = &summary.tally;
-    let has = |cause| settings.shown_rules().iter().any(|&model| tally.recorded[model].count(cause) > 0);
-    let has_fouls = settings.shown_rules().iter().any(|&model| tally.recorded[model].fouls > 0);
+    let has = |cause| settings.shown_rules().iter().any(|&rule| tally.recorded[rule].count(cause) > 0);
+    let has_fouls = settings.shown_rules().iter().any(|&rule| tally.recorded[rule].fouls > 0);
     let (tone, finding) = if tally.attacks == 0 {
         (Tone::None, "No attacks were found, so this is no evidence either way.")
     } else if tally.judged == 0 {
@@ -41,7 +43,7 @@ pub fn answer(summary: &Summary, settings: &Settings) -> Answer {
     } else if has_fouls {
         (Tone::Explained, "Every recorded foul has a cause that honest play produces.")
     } else {
-        (Tone::Explained, "No judged attack is a foul.")
+        (Tone::Explained, NO_FOULS)
     };
     // Rounded down, so that 100% means all.
     let sentence = match (tally.judged * 100).checked_div(tally.attacks) {

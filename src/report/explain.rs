@@ -1,18 +1,19 @@
 //! One attack, step by step.
 
-use super::Context;
-use super::fight_page::game_version;
-use super::page::{Grid, Page};
+use super::counts::status_line;
+use super::fight::{client_fit, opponents};
+use super::numbers::{UNKNOWN, game_version};
+use super::text::text;
+use super::{Context, Document, Table, Text, settings_line};
 use crate::audit::{AttackRecord, Foul, Measured, Shot};
 use crate::check::Rule;
+use crate::engine::FightReport;
 use crate::model::Moment;
 use crate::replay::client::Arrival;
 use crate::replay::{ClickKind, Hitbox, Status};
-use crate::runner::FightReport;
 use crate::settings::BoxRule;
 use crate::timeline::{Change, Event, Fight};
 use glam::DVec3;
-use std::io::{self, Write};
 
 const SETTLED_EVENTS: usize = 5;
 const MOST_EVENTS: usize = 40;
@@ -21,81 +22,76 @@ fn point(point: DVec3) -> String {
     format!("({:.4}, {:.4}, {:.4})", point.x, point.y, point.z)
 }
 
-struct Explanation<'a, W> {
-    page: &'a mut Page<W>,
+struct Explanation<'a> {
+    document: Document,
     fight: &'a FightReport,
     attack: &'a AttackRecord,
     context: &'a Context,
 }
 
-pub fn explain(
-    page: &mut Page<impl Write>,
-    fight: &FightReport,
-    attack: &AttackRecord,
-    context: &Context,
-) -> io::Result<()> {
-    let mut explanation = Explanation { page, fight, attack, context };
-    explanation.introduction()?;
+pub fn explain(fight: &FightReport, attack: &AttackRecord, context: &Context) -> Document {
+    let mut explanation = Explanation { document: Document::default(), fight, attack, context };
+    explanation.introduction();
     if let Some((timeline, arrivals)) = &fight.trace {
-        explanation.events(timeline, arrivals)?;
+        explanation.events(timeline, arrivals);
     }
     if let Some(measured) = &attack.measured {
-        explanation.trackers(measured)?;
-        context.settings.shown_rules().iter().try_for_each(|&model| explanation.check(measured, model))?;
+        explanation.trackers(measured);
+        for &rule in context.settings.shown_rules() {
+            explanation.ruling(measured, rule);
+        }
     }
-    page.lines([format!("Settings: `{}`", context.settings.describe())])
+    explanation.document.lines([settings_line(&context.settings)]);
+    explanation.document
 }
 
-impl<W: Write> Explanation<'_, W> {
-    fn introduction(&mut self) -> io::Result<()> {
-        let (fight, attack, style) = (self.fight, self.attack, self.page.style);
-        let ((attacker, target), (file, frame), session) =
-            (fight.names(), fight.files.locate(attack.at.frame()), &fight.session);
-        self.page.heading(&format!(
-            "Attack {}   {} -> {}   client fits: {}",
-            attack.number,
-            style.quote(attacker),
-            style.quote(&target),
-            session.calibration.fit
-        ))?;
+impl Explanation<'_> {
+    fn introduction(&mut self) {
+        let (fight, attack, session) = (self.fight, self.attack, &self.fight.session);
+        let (file, frame) = fight.files.locate(attack.at.frame());
+        self.document.heading(text![
+            format!("Attack {}   ", attack.number),
+            opponents(fight, " -> "),
+            format!("   {}", client_fit(fight)),
+        ]);
         let prefix = if attack.status.is_unverifiable() { "Unverifiable, " } else { "" };
-        let status = (attack.status != Status::Judged)
-            .then(|| format!("{prefix}{}: {}.", attack.status, attack.status.meaning()));
+        let status = (attack.status != Status::Judged).then(|| text![prefix, status_line(attack.status)]);
         let place = [
-            format!(
-                "{}, frame {frame}, session {}, fight {}",
-                style.quote(&file.path),
-                session.facts.number,
-                fight.number
-            ),
+            text![
+                Text::foreign(&file.path),
+                format!(", frame {frame}, session {}, fight {}", session.facts.number, fight.number),
+            ],
             format!(
                 "{}   {}, confirmed by {}   CPS {}",
                 attack.at.time,
                 game_version(session.facts.protocol),
                 session.source.label(),
                 attack.cps
-            ),
+            )
+            .into(),
         ];
-        self.page.lines(place.into_iter().chain(status))
+        self.document.lines(place.into_iter().chain(status))
     }
 
     /// The frame, and the time from the attack.
-    fn moment(&self, at: Moment) -> String {
+    fn moment(&self, at: Moment) -> Text {
         let (file, frame) = self.fight.files.locate(at.frame());
         let elsewhere = file != self.fight.files.locate(self.attack.at.frame()).0;
-        let file = if elsewhere { format!("{} ", self.page.style.quote(&file.relative)) } else { String::new() };
-        format!("{file}#{frame} {:+7.1} ms", (at.time - self.attack.at.time).as_millis())
+        let file = if elsewhere { text![Text::foreign(&file.relative), " "] } else { Text::default() };
+        file.and(format!("#{frame} {:+7.1} ms", (at.time - self.attack.at.time).as_millis()))
     }
 
-    fn events(&mut self, timeline: &Fight, arrivals: &[Arrival]) -> io::Result<()> {
+    fn events(&mut self, timeline: &Fight, arrivals: &[Arrival]) {
         let (now, source) = (self.attack.at, self.fight.session.source);
         let sent = timeline.events.partition_point(|event| event.sent < now);
         let confirmed = timeline.events[..sent]
             .iter()
             .take_while(|event| source.confirmation(event).is_some_and(|at| at < now))
             .count();
-        let mut grid =
-            Grid::new().left(["Event", "Feet"]).right(["sent", "received by", "confirmed"]).left(["At the attack"]);
+        let mut table = Table::default()
+            .left(["Event", "Feet"])
+            .right(["sent", "received by", "confirmed"])
+            .left(["At the attack"]);
         for index in confirmed.saturating_sub(SETTLED_EVENTS).max(sent.saturating_sub(MOST_EVENTS))..sent {
             let (event, arrival) = (&timeline.events[index], arrivals.get(index));
             let state = match (arrival.is_some_and(|arrival| arrival.by <= now), index < confirmed) {
@@ -104,29 +100,29 @@ impl<W: Write> Explanation<'_, W> {
                 (false, true) => "confirmed, not held",
                 (false, false) => "on its way",
             };
-            let received =
-                arrival.map(|arrival| format!("{}{}", if arrival.exact { "" } else { "~" }, self.moment(arrival.by)));
+            let received = arrival.map(|arrival| text![if arrival.exact { "" } else { "~" }, self.moment(arrival.by)]);
             let moments =
                 [Some(self.moment(event.sent)), received, source.confirmation(event).map(|at| self.moment(at))];
-            grid.row(
+            table.row(
                 describe(event)
+                    .map(Text::from)
                     .into_iter()
-                    .chain(moments.map(|moment| moment.unwrap_or_else(|| "-".into())))
-                    .chain([state.to_owned()]),
+                    .chain(moments.map(|moment| moment.unwrap_or_else(|| UNKNOWN.into())))
+                    .chain([state.into()]),
             );
         }
-        if grid.row_count() == 0 {
-            return self.page.lines(["The capture holds nothing about the target from before the attack."]);
+        if table.rows.is_empty() {
+            return self.document.lines(["The capture holds nothing about the target from before the attack."]);
         }
-        self.page.heading("The target's last moves")?;
-        self.page.grid(&grid)?;
-        self.page.footnote("# is the frame number, and times count from the attack.")?;
-        self.page.footnote(
+        self.document.heading("The target's last moves");
+        self.document.table(table);
+        self.document.footnote("# is the frame number, and times count from the attack.");
+        self.document.footnote(
             "\"received by\" is the client's first input or attack with the move in hand; ~ marks an estimate.",
         )
     }
 
-    fn trackers(&mut self, measured: &Measured) -> io::Result<()> {
+    fn trackers(&mut self, measured: &Measured) {
         let attack = self.attack;
         let click = match attack.click_kind {
             ClickKind::World | ClickKind::Invalid => "",
@@ -139,50 +135,51 @@ impl<W: Write> Explanation<'_, W> {
         } else {
             "from the latest input's aim"
         };
-        self.page.heading("The client's side")?;
-        self.page.lines([
+        self.document.heading("The client's side");
+        self.document.lines([
             format!("eye     {}", point(attack.eye)),
             format!("click   {}{click}", point(attack.click.unwrap_or_default())),
             measured.ray.map_or("ray     unknown".to_owned(), |ray| format!("ray     {}, {through}", point(ray))),
-        ])?;
-        let models = self.context.settings.shown_rules();
-        let mut grid = Grid::new()
+        ]);
+        let rules = self.context.settings.shown_rules();
+        let mut table = Table::default()
             .left(["Tracker", "Target's feet", "The ray meets its box at"])
-            .right(models.iter().map(|model| format!("{model} deviation")));
+            .right(rules.iter().map(|rule| format!("{rule} deviation")));
         for (name, replay) in self.context.trackers.iter().zip(&measured.replays) {
             let met = match replay.shot {
                 Shot::Hit { click, .. } => point(click),
                 Shot::Miss => format!("nowhere within {} blocks: a miss", self.context.settings.reach),
-                Shot::NoRay => "-".to_owned(),
+                Shot::NoRay => UNKNOWN.to_owned(),
             };
-            let deviations = models
+            let deviations = rules
                 .iter()
-                .map(|&model| replay.shot.deviations().map_or("-".to_owned(), |all| format!("{:.4}", all[model])));
-            grid.row([name.clone(), point(replay.feet), met].into_iter().chain(deviations));
+                .map(|&rule| replay.shot.deviations().map_or(UNKNOWN.to_owned(), |all| format!("{:.4}", all[rule])));
+            table.row([name.clone(), point(replay.feet), met].into_iter().chain(deviations));
         }
-        self.page.grid(&grid)
+        self.document.table(table)
     }
 
-    fn check(&mut self, measured: &Measured, model: Rule) -> io::Result<()> {
-        let (settings, result, size) = (&self.context.settings, &measured.rulings[model], measured.rulings[model].size);
+    fn ruling(&mut self, measured: &Measured, rule: Rule) {
+        let (settings, result, size) = (&self.context.settings, &measured.rulings[rule], measured.rulings[rule].size);
+        let threshold = settings.check().threshold(rule, settings);
         let click = self.attack.click.filter(|_| result.recorded.is_some());
-        self.page.heading(&format!("The server's side, under {}", model.title))?;
-        let mut grid = Grid::new().left(["Box", "Target's feet", "From", "To", "Click outside it by"]);
+        self.document.heading(format!("The server's side, under {}", rule.title));
+        let mut table = Table::default().left(["Box", "Target's feet", "From", "To", "Click outside it by"]);
         for (name, feet) in ["older", "newer"].into_iter().zip([result.positions.older, result.positions.newer]) {
             let hitbox = Hitbox::new(feet, size, settings.padding);
-            let outside = click.map_or("-".to_owned(), |click| point(hitbox.offset(click)));
-            grid.row([name.to_owned(), point(feet), point(hitbox.min), point(hitbox.max), outside]);
+            let outside = click.map_or(UNKNOWN.to_owned(), |click| point(hitbox.offset(click)));
+            table.row([name.to_owned(), point(feet), point(hitbox.min), point(hitbox.max), outside]);
         }
-        self.page.grid(&grid)?;
-        self.page.footnote(&format!(
+        self.document.table(table);
+        self.document.footnote(format!(
             "Each is {:.3} x {:.3} blocks, grown by {} on every side. ack {:.1} ms, round trip {:.1} ms.",
             size.width,
             size.height,
             settings.padding,
             measured.since_confirmation.as_millis(),
             measured.round_trip.as_millis(),
-        ))?;
-        let Some(deviation) = result.recorded else { return Ok(()) };
+        ));
+        let Some(deviation) = result.recorded else { return };
         let from = if settings.boxes == BoxRule::Swept {
             "the distance to the box swept between them"
         } else {
@@ -191,17 +188,17 @@ impl<W: Write> Explanation<'_, W> {
         let ticks = measured
             .in_ticks(deviation)
             .map(|ticks| format!(", or {ticks:.1} ticks at {:.3} blocks a tick", measured.speed));
-        self.page.footnote(&format!(
+        self.document.footnote(format!(
             "Deviation = {from} = {:.4} (H {:.4}){}.",
             deviation.total,
             deviation.horizontal,
             ticks.unwrap_or_default()
-        ))?;
-        self.page.footnote(&match measured.fouls[model] {
+        ));
+        self.document.footnote(match measured.fouls[rule] {
             Some(Foul { number, cause }) => {
-                format!("{:.4} > {}: foul {number}, {cause}: {}.", deviation.total, settings.threshold, cause.meaning())
+                format!("{:.4} > {}: foul {number}, {cause}: {}.", deviation.total, threshold, cause.meaning())
             }
-            None => format!("{:.4} <= {}: a pass.", deviation.total, settings.threshold),
+            None => format!("{:.4} <= {}: a pass.", deviation.total, threshold),
         })
     }
 }

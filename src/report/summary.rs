@@ -3,12 +3,12 @@
 use super::answer::ENOUGH_JUDGED;
 use crate::audit::{SessionAudit, Tally};
 use crate::check::{ByRule, Cause, Rule, by_rule};
-use crate::foul_table::Verdict;
-use crate::runner::FightReport;
+use crate::engine::FightReport;
+use crate::foul_table::MatchOutcome;
 use crate::timeline::ClientFit;
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const MOST_LISTED: usize = 10;
@@ -22,6 +22,8 @@ pub struct SessionLine {
     pub judged: u64,
     pub fouls: ByRule<u64>,
     pub unexplained: ByRule<u64>,
+    #[serde(skip)]
+    pub tally: Tally,
 }
 
 #[derive(Debug)]
@@ -29,6 +31,8 @@ pub struct Summary {
     /// Those with a fight.
     pub sessions: u64,
     pub fights: u64,
+    /// The paths of the files in which a fight starts.
+    pub captures: BTreeSet<String>,
     pub tally: Tally,
     pub client_fits: BTreeMap<ClientFit, u64>,
     /// The sessions with most unexplained fouls, and then with most fouls.
@@ -37,7 +41,7 @@ pub struct Summary {
     /// Whether a file or a session could not be read to its end.
     pub has_unread_input: bool,
     pub warnings: Vec<String>,
-    pub reports: Option<Verdict>,
+    pub reports: Option<MatchOutcome>,
     rules: &'static [Rule],
     current: Option<(Arc<SessionAudit>, Tally)>,
 }
@@ -47,6 +51,7 @@ impl Summary {
         Summary {
             sessions: 0,
             fights: 0,
+            captures: BTreeSet::new(),
             rules,
             tally: Tally::new(rules, trackers),
             client_fits: BTreeMap::new(),
@@ -68,6 +73,10 @@ impl Summary {
             .1
             .merge(&fight.tally);
         self.fights += 1;
+        let capture = &fight.origin().0.path;
+        if !self.captures.contains(capture) {
+            self.captures.insert(capture.clone());
+        }
         self.tally.merge(&fight.tally);
     }
 
@@ -83,8 +92,9 @@ impl Summary {
             client_fit: session.calibration.fit,
             attacks: tally.attacks,
             judged: tally.judged,
-            fouls: by_rule(self.rules, |model| tally.recorded[model].fouls),
-            unexplained: by_rule(self.rules, |model| tally.recorded[model].count(Cause::Unexplained)),
+            fouls: by_rule(self.rules, |rule| tally.recorded[rule].fouls),
+            unexplained: by_rule(self.rules, |rule| tally.recorded[rule].count(Cause::Unexplained)),
+            tally,
         });
         let sum = |counts: &ByRule<u64>| counts.values().sum::<u64>();
         self.notable.sort_by_key(|line| Reverse((sum(&line.unexplained), sum(&line.fouls))));

@@ -5,7 +5,7 @@ use crate::check::Rule;
 use crate::replay::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clicker {
+pub enum ClickSource {
     /// The client in the capture.
     Recorded,
     /// An index into the run's trackers.
@@ -13,37 +13,37 @@ pub enum Clicker {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub enum ClickResult {
     /// Also where the target's size is assumed.
     Foul,
     Clean,
     Unknown,
 }
 
-impl Clicker {
-    pub fn finding(self, attack: &AttackRecord, rule: Rule) -> Finding {
-        let Some(measured) = &attack.measured else { return Finding::Unknown };
+impl ClickSource {
+    pub fn result(self, attack: &AttackRecord, rule: Rule) -> ClickResult {
+        let Some(measured) = &attack.measured else { return ClickResult::Unknown };
         let (is_foul, has_click) = match self {
-            Clicker::Recorded => (measured.fouls[rule].is_some(), attack.status == Status::Judged),
-            Clicker::Tracker(index) => {
+            ClickSource::Recorded => (measured.fouls[rule].is_some(), attack.status == Status::Judged),
+            ClickSource::Tracker(index) => {
                 let replay = &measured.replays[index];
                 (replay.fouls[rule].likely, replay.shot != Shot::NoRay)
             }
         };
         if is_foul {
-            Finding::Foul
+            ClickResult::Foul
         } else if has_click && attack.status != Status::SizeAssumed {
-            Finding::Clean
+            ClickResult::Clean
         } else {
-            Finding::Unknown
+            ClickResult::Unknown
         }
     }
 
     pub fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {
         let measured = attack.measured.as_ref()?;
         match self {
-            Clicker::Recorded => Some(measured.rulings[rule].recorded?.total),
-            Clicker::Tracker(index) => Some(measured.replays[index].shot.deviations()?[rule]),
+            ClickSource::Recorded => Some(measured.rulings[rule].recorded?.total),
+            ClickSource::Tracker(index) => Some(measured.replays[index].shot.deviations()?[rule]),
         }
     }
 }

@@ -1,18 +1,19 @@
 //! The columns of an attack's row, defined once for CSV, Parquet and JSON. `docs/columns.md` describes them.
 
 use super::Context;
+use super::numbers::rounded;
 use crate::audit::{AttackRecord, Measured};
+use crate::engine::FightReport;
 use crate::model::Timestamp;
-use crate::runner::FightReport;
 
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct AttackRow<'a> {
     pub fight: &'a FightReport,
     pub attack: &'a AttackRecord,
 }
 
-type Getter<T> = Box<dyn Fn(Row<'_>) -> Option<T>>;
-type TextGetter = Box<dyn for<'a> Fn(Row<'a>) -> Option<&'a str>>;
+type Getter<T> = Box<dyn Fn(AttackRow<'_>) -> Option<T>>;
+type TextGetter = Box<dyn for<'a> Fn(AttackRow<'a>) -> Option<&'a str>>;
 
 pub enum Values {
     Text(TextGetter),
@@ -34,12 +35,6 @@ pub fn is_reserved_name(name: &str) -> bool {
     ["snap", "lerp", "click", "recorded"].contains(&name.to_lowercase().as_str())
 }
 
-/// To a millionth, which is finer than the wire's f32 and spares readers the noise of binary fractions.
-#[inline]
-pub fn rounded(value: f64) -> f64 {
-    if value.abs() < 1e12 { (value * 1e6 + 0.5f64.copysign(value)) as i64 as f64 / 1e6 } else { value }
-}
-
 #[derive(Default)]
 struct Columns(Vec<Column>);
 
@@ -48,15 +43,15 @@ impl Columns {
         self.0.push(Column { name: name.into(), values });
     }
 
-    fn text(&mut self, name: impl Into<String>, get: impl for<'a> Fn(Row<'a>) -> Option<&'a str> + 'static) {
+    fn text(&mut self, name: impl Into<String>, get: impl for<'a> Fn(AttackRow<'a>) -> Option<&'a str> + 'static) {
         self.push(name, Values::Text(Box::new(move |row| get(row).filter(|text| !text.is_empty()))));
     }
 
-    fn count<T: TryInto<i64>>(&mut self, name: impl Into<String>, get: impl Fn(Row<'_>) -> Option<T> + 'static) {
+    fn count<T: TryInto<i64>>(&mut self, name: impl Into<String>, get: impl Fn(AttackRow<'_>) -> Option<T> + 'static) {
         self.push(name, Values::Count(Box::new(move |row| get(row)?.try_into().ok())));
     }
 
-    fn real(&mut self, name: impl Into<String>, get: impl Fn(Row<'_>) -> Option<f64> + 'static) {
+    fn real(&mut self, name: impl Into<String>, get: impl Fn(AttackRow<'_>) -> Option<f64> + 'static) {
         self.push(name, Values::Real(Box::new(move |row| get(row).map(rounded))));
     }
 
@@ -85,19 +80,15 @@ pub fn columns(context: &Context) -> Vec<Column> {
     all.measured("ack_ms", |measured| Some(measured.since_confirmation.as_millis()));
     all.measured("rtt_ms", |measured| Some(measured.round_trip.as_millis()));
     all.count("cps", |row| Some(row.attack.cps));
-    for &model in context.settings.rules() {
-        all.measured(format!("{model}_dev"), move |measured| Some(measured.rulings[model].recorded?.total));
-        all.measured(format!("{model}_dev_h"), move |measured| Some(measured.rulings[model].recorded?.horizontal));
-        all.measured(format!("{model}_dev_ticks"), move |measured| {
-            measured.in_ticks(measured.rulings[model].recorded?)
-        });
-        all.count(format!("{model}_foul"), move |row| Some(row.attack.measured.as_ref()?.fouls[model]?.number));
-        all.text(format!("{model}_cause"), move |row| {
-            Some(row.attack.measured.as_ref()?.fouls[model]?.cause.into_str())
-        });
+    for &rule in context.settings.rules() {
+        all.measured(format!("{rule}_dev"), move |measured| Some(measured.rulings[rule].recorded?.total));
+        all.measured(format!("{rule}_dev_h"), move |measured| Some(measured.rulings[rule].recorded?.horizontal));
+        all.measured(format!("{rule}_dev_ticks"), move |measured| measured.in_ticks(measured.rulings[rule].recorded?));
+        all.count(format!("{rule}_foul"), move |row| Some(row.attack.measured.as_ref()?.fouls[rule]?.number));
+        all.text(format!("{rule}_cause"), move |row| Some(row.attack.measured.as_ref()?.fouls[rule]?.cause.into_str()));
         for (index, tracker) in context.trackers.iter().enumerate() {
-            all.measured(format!("{model}_{tracker}_dev"), move |measured| {
-                Some(measured.replays[index].shot.deviations()?[model])
+            all.measured(format!("{rule}_{tracker}_dev"), move |measured| {
+                Some(measured.replays[index].shot.deviations()?[rule])
             });
         }
     }

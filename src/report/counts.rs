@@ -1,0 +1,157 @@
+//! A tally in words and tables.
+
+use super::numbers::UNKNOWN;
+use super::text::text;
+use super::{Context, Document, Role, Table, Text};
+use crate::audit::{Count, Tally};
+use crate::check::{Cause, Rule};
+use crate::replay::Status;
+use crate::timeline::Builtin;
+use std::collections::BTreeSet;
+use strum::VariantArray;
+
+/// One of the clicks that an attack has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Series {
+    /// The click on the wire.
+    Recorded,
+    /// The click of the tracker with this index.
+    Replayed(usize),
+}
+
+impl Series {
+    /// The recorded click first.
+    pub fn all(context: &Context) -> impl Iterator<Item = Series> + use<> {
+        std::iter::once(Series::Recorded).chain((0..context.trackers.len()).map(Series::Replayed))
+    }
+
+    pub fn name(self, context: &Context) -> &str {
+        match self {
+            Series::Recorded => "recorded",
+            Series::Replayed(tracker) => &context.trackers[tracker],
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        let Series::Replayed(tracker) = self else { return "the clicks that the server judged" };
+        match Builtin::VARIANTS.get(tracker) {
+            Some(Builtin::Snap) => "jumps to the newest position",
+            Some(Builtin::Lerp) => "interpolates, as the game does",
+            None => "your own tracker",
+        }
+    }
+
+    pub fn foul_count(self, tally: &Tally, rule: Rule) -> Text {
+        match self {
+            Series::Recorded => known(tally.judged, tally.recorded[rule].fouls).into(),
+            Series::Replayed(tracker) => estimate(tally.replayed, tally.trackers[tracker].fouls[rule]),
+        }
+    }
+}
+
+/// A count over `covered` attacks, which is unknown if there are none.
+pub fn known(covered: u64, count: u64) -> String {
+    if covered > 0 { count.to_string() } else { UNKNOWN.to_owned() }
+}
+
+/// A replayed count, with its range if the arrival times leave it open.
+fn estimate(covered: u64, count: Count) -> Text {
+    let likely = Text::from(known(covered, count.likely));
+    if covered > 0 && count.is_estimated() {
+        likely.and(Text::new(Role::Range, format!(" ({}-{})", count.least, count.most)))
+    } else {
+        likely
+    }
+}
+
+fn glossed(title: &str, gloss: &str) -> Text {
+    text![title, Text::new(Role::Gloss, gloss)]
+}
+
+/// The table that answers the question: how many fouls were recorded, and how many each tracker would have drawn.
+pub fn counts_table(tally: &Tally, context: &Context) -> Table {
+    let titles = Series::all(context).map(|series| glossed(series.name(context), series.meaning()));
+    let mut table = Table::default().left([glossed("Fouls", "if the server checks against")]).right(titles);
+    for &rule in context.settings.shown_rules() {
+        let counts = Series::all(context).map(|series| series.foul_count(tally, rule));
+        table.row([glossed(rule.title, rule.meaning)].into_iter().chain(counts));
+    }
+    let title = glossed("misses", "the ray meets no box, which is not a pass");
+    let misses = tally.trackers.iter().map(|tracker| estimate(tally.replayed, tracker.misses));
+    table.row([title, Text::default()].into_iter().chain(misses));
+    table
+}
+
+/// The table of counts, and under it what they leave out.
+pub fn counts(tally: &Tally, context: &Context) -> Document {
+    let mut document = Document::default();
+    document.table(counts_table(tally, context));
+    if let Some(apart) = counted_apart(tally, context) {
+        document.footnote(apart);
+    }
+    document
+}
+
+/// Explains the ranges, if any count has one.
+pub fn range_note(tally: &Tally) -> Option<&'static str> {
+    let mut counts = tally.trackers.iter().flat_map(|tracker| tracker.fouls.values().chain([&tracker.misses]));
+    counts
+        .any(Count::is_estimated)
+        .then_some("A range in brackets covers the plausible times at which the client had each move.")
+}
+
+/// The attacks that are in none of the recorded counts, if there are any.
+pub fn counted_apart(tally: &Tally, context: &Context) -> Option<String> {
+    let mut parts = Vec::new();
+    if tally.size_assumed > 0 {
+        let rules = context.settings.shown_rules().iter();
+        let fouls: Vec<_> =
+            rules.map(|&rule| format!("{} under {rule}", tally.recorded[rule].size_assumed_fouls)).collect();
+        parts.push(format!("{} size-assumed (fouls: {})", tally.size_assumed, fouls.join(", ")));
+    }
+    if !tally.unverifiable.is_empty() {
+        let reasons: Vec<_> = tally.unverifiable.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
+        parts.push(format!("{} unverifiable ({})", tally.unverifiable_total(), reasons.join(", ")));
+    }
+    (!parts.is_empty()).then(|| format!("Counted apart: {}", parts.join("; ")))
+}
+
+pub fn status_line(status: Status) -> String {
+    format!("{status}: {}.", status.meaning())
+}
+
+/// What each status in [`counted_apart`] means.
+pub fn status_lines(tally: &Tally) -> impl Iterator<Item = String> {
+    let size_assumed = (tally.size_assumed > 0).then_some(Status::SizeAssumed);
+    tally.unverifiable.keys().copied().chain(size_assumed).map(status_line)
+}
+
+/// Each cause that a shown rule has, with its count under each of them.
+pub fn causes(tally: &Tally, context: &Context) -> Vec<(Cause, Vec<Text>)> {
+    let rules = context.settings.shown_rules();
+    let found: BTreeSet<Cause> = rules.iter().flat_map(|&rule| tally.recorded[rule].causes.keys().copied()).collect();
+    let counts = |cause| rules.iter().map(|&rule| tally.recorded[rule].count(cause).to_string().into()).collect();
+    found.into_iter().map(|cause| (cause, counts(cause))).collect()
+}
+
+/// A cause's name, which stands out if it counts against the player and otherwise has the `usual` role.
+pub fn cause_label(cause: Cause, usual: Role) -> Text {
+    Text::new(if cause == Cause::Unexplained { Role::Alert } else { usual }, cause.into_str())
+}
+
+/// Adds the columns with which a list of sessions or of fights ends.
+pub fn with_total_columns(table: Table, context: &Context) -> Table {
+    let rules = context.settings.shown_rules().iter();
+    table.right(["attacks", "judged"]).right(rules.flat_map(|rule| [format!("{rule} fouls"), "unexplained".to_owned()]))
+}
+
+/// The cells under [`with_total_columns`].
+pub fn total_cells(tally: &Tally, context: &Context) -> Vec<Text> {
+    let mut cells = vec![tally.attacks.to_string().into(), tally.judged.to_string().into()];
+    for &rule in context.settings.shown_rules() {
+        let unexplained = tally.recorded[rule].count(Cause::Unexplained);
+        let role = if unexplained > 0 { Role::Alert } else { Role::Plain };
+        cells.extend([Series::Recorded.foul_count(tally, rule), Text::new(role, known(tally.judged, unexplained))]);
+    }
+    cells
+}

@@ -1,0 +1,62 @@
+//! The foul table: the server's own columns, and beside them what each tracker would have done.
+
+use super::counts::cause_label;
+use super::numbers::{UNKNOWN, blocks};
+use super::{Context, Role, Table, Text};
+use crate::audit::{AttackRecord, Measured, Shot};
+use crate::check::Rule;
+use crate::replay::Status;
+use crate::settings::AckReading;
+
+/// Completes "ack is ...".
+pub fn ack_meaning(reading: AckReading) -> &'static str {
+    match reading {
+        AckReading::SinceConfirmation => "the time since the newest position was confirmed",
+        AckReading::RoundTrip => "the round trip",
+    }
+}
+
+/// The table with no rows yet.
+pub fn foul_table(context: &Context) -> Table {
+    let mut table = Table::default()
+        .left(["Report"])
+        .hinted("Deviation H", "The horizontal part of the recorded deviation, in blocks")
+        .hinted("ack", ack_meaning(context.settings.ack))
+        .hinted("CPS", "Clicks in the second that ends with this attack");
+    for tracker in &context.trackers {
+        table = table.hinted(tracker, "This tracker’s deviation, in blocks");
+    }
+    table.hinted("ticks", "The recorded deviation in ticks of target movement").right(["attack"]).left(["Cause"])
+}
+
+/// An attack's row. Where a tracker's fouls are listed, the recorded click need not be a foul.
+pub fn foul_row(attack: &AttackRecord, measured: &Measured, rule: Rule, context: &Context) -> Vec<Text> {
+    let (foul, recorded) = (measured.fouls[rule], measured.rulings[rule].recorded);
+    let report = match (foul, recorded) {
+        (Some(foul), _) => format!("foul {}", foul.number),
+        (None, Some(_)) => "passed".to_owned(),
+        (None, None) => "no click".to_owned(),
+    };
+    let mut cells: Vec<Text> = vec![
+        report.into(),
+        recorded.map_or_else(|| UNKNOWN.into(), |deviation| format!("{:.3}", deviation.horizontal).into()),
+        format!("{:.0} ms", measured.ack(&context.settings).as_millis()).into(),
+        attack.cps.to_string().into(),
+    ];
+    for replay in &measured.replays {
+        let deviation = match replay.shot {
+            Shot::Hit { deviations, .. } => blocks(deviations[rule]),
+            Shot::Miss => "miss".to_owned(),
+            Shot::NoRay => UNKNOWN.to_owned(),
+        };
+        cells.push(Text::new(if replay.fouls[rule].likely { Role::Plain } else { Role::Faint }, deviation));
+    }
+    let ticks = recorded.and_then(|deviation| measured.in_ticks(deviation));
+    let cause = foul.map_or_else(|| UNKNOWN.into(), |foul| cause_label(foul.cause, Role::Plain));
+    cells.extend([
+        ticks.map_or_else(|| UNKNOWN.into(), |ticks| format!("{ticks:.1}").into()),
+        attack.number.to_string().into(),
+        if attack.status == Status::SizeAssumed { cause.and(" (size-assumed)") } else { cause },
+    ]);
+    cells
+}

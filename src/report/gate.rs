@@ -1,0 +1,48 @@
+//! The gate's result, for a terminal or a job summary.
+
+use super::numbers::counted;
+use super::text::text;
+use super::{Document, Text, settings_line};
+use crate::gate::{Case, Outcome, Pointer};
+
+/// A job summary has a size limit, and nobody reads past this many.
+const MOST_SHOWN: usize = 50;
+
+/// The `explain` commands for a case's failures, each once.
+pub fn commands(case: &Case, command: &dyn Fn(&Pointer) -> String) -> Vec<String> {
+    let mut commands = Vec::new();
+    for next in case.failures.iter().filter_map(|failure| failure.pointer.as_ref()).map(command) {
+        if !commands.contains(&next) {
+            commands.push(next);
+        }
+    }
+    commands
+}
+
+/// `command` gives the command that explains an attack.
+pub fn gate_document(outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> Document {
+    let mut document = Document::default();
+    let failed = outcome.failed().count();
+    // The rules over all fights come last among the cases, and must not be the ones cut off.
+    for case in outcome.failed().skip(failed.saturating_sub(MOST_SHOWN)) {
+        document.heading(text!["FAIL   ", Text::foreign(&case.name)]);
+        document.lines(case.failures.iter().take(MOST_SHOWN).map(|failure| Text::foreign(&failure.message)));
+        let commands = commands(case, command);
+        if !commands.is_empty() {
+            document.title("To see why:");
+            document.code(commands.join("\n"));
+        }
+    }
+    let fights = counted(outcome.current.fights.len() as u64, "fight");
+    let result = match failed {
+        0 => format!("Gate passed: {fights}"),
+        _ => format!("Gate failed: {failed} of {}, over {fights}", counted(outcome.cases.len() as u64, "check")),
+    };
+    document.heading(format!("{result}, {}", outcome.coverage));
+    let hidden = (failed > MOST_SHOWN).then(|| format!("Only {MOST_SHOWN} are shown; `--junit FILE` lists them all."));
+    let improved = (outcome.improved > 0).then(|| {
+        format!("Better than the baseline: {}. `--update` locks that in.", counted(outcome.improved as u64, "fight"))
+    });
+    document.lines(hidden.into_iter().chain(improved).chain([settings_line(&outcome.current.settings)]));
+    document
+}

@@ -1,0 +1,104 @@
+//! The run, its fights and its summary as data for programs. `docs/columns.md` describes them.
+
+use super::answer::answer;
+use super::numbers::{game_version, rounded};
+use super::{Context, Summary};
+use crate::audit::Tally;
+use crate::check::by_rule;
+use crate::engine::FightReport;
+use crate::foul_table::MatchOutcome;
+use serde_json::{Map, Value, json};
+
+/// What is known before the first fight.
+pub fn head(context: &Context) -> Value {
+    json!({ "hitaudit": env!("CARGO_PKG_VERSION"), "settings": context.settings, "trackers": context.trackers })
+}
+
+/// A fight without its attacks.
+pub fn fight_head(fight: &FightReport, context: &Context) -> Value {
+    let session = &fight.session;
+    json!({
+        "fight": fight.number,
+        "capture": fight.origin().0.path,
+        "session": session.facts.number,
+        "attacker": fight.attacker,
+        "target": fight.target,
+        "target_id": fight.target_id.0,
+        "start": fight.first().at.time.to_string(),
+        "end": fight.last().at.time.to_string(),
+        "protocol": session.facts.protocol,
+        "game": game_version(session.facts.protocol),
+        "ack_source": session.source,
+        "client_fit": session.calibration.fit,
+        "counts": counts(&fight.tally, context),
+    })
+}
+
+/// What is known after the last fight.
+pub fn tail(summary: &Summary, context: &Context) -> Value {
+    json!({
+        "summary": {
+            "answer": answer(summary, &context.settings),
+            "sessions": summary.sessions,
+            "fights": summary.fights,
+            "client_fits": summary.client_fits,
+            "notable_sessions": summary.notable,
+            "counts": counts(&summary.tally, context),
+        },
+        "reports": summary.reports.as_ref().map(reports),
+        "warnings": summary.warnings,
+    })
+}
+
+fn counts(tally: &Tally, context: &Context) -> Value {
+    let recorded = by_rule(context.settings.rules(), |rule| {
+        let recorded = &tally.recorded[rule];
+        json!({
+            "fouls": recorded.fouls,
+            "max_deviation": rounded(recorded.max_deviation),
+            "causes": recorded.causes,
+            "size_assumed_fouls": recorded.size_assumed_fouls,
+        })
+    });
+    let trackers = context.trackers.iter().zip(&tally.trackers).map(|(name, tracker)| {
+        let max_deviation = by_rule(context.settings.rules(), |rule| rounded(tracker.max_deviation[rule]));
+        let fouls = by_rule(context.settings.rules(), |rule| tracker.fouls[rule]);
+        (name.clone(), json!({ "fouls": fouls, "max_deviation": max_deviation, "misses": tracker.misses }))
+    });
+    json!({
+        "attacks": tally.attacks,
+        "judged": tally.judged,
+        "size_assumed": tally.size_assumed,
+        "unverifiable": tally.unverifiable,
+        "replayed": tally.replayed,
+        "recorded": recorded,
+        "trackers": trackers.collect::<Map<_, _>>(),
+    })
+}
+
+fn reports(outcome: &MatchOutcome) -> Value {
+    let best = outcome.best.as_ref();
+    let rows = best.iter().flat_map(|best| &best.rows).map(|matched| {
+        json!({
+            "foul": matched.row.foul,
+            "fight": matched.fight,
+            "attack": matched.attack,
+            "frame": matched.frame,
+            "reported": { "deviation_h": matched.row.deviation_h, "ack_ms": matched.row.ack_ms, "cps": matched.row.cps },
+            "measured": { "deviation_h": rounded(matched.deviation_h), "ack_ms": rounded(matched.ack_ms), "cps": matched.cps },
+        })
+    });
+    json!({
+        "model": outcome.model(),
+        "either_model": outcome.either_model,
+        "padding": best.map(|best| best.settings.padding),
+        "boxes": best.map(|best| best.settings.boxes),
+        "ack": best.and_then(|best| best.ack),
+        "cps_agrees": best.map(|best| best.cps_agrees),
+        "numbers_agree": best.map(|best| best.numbers_agree),
+        "session": best.map(|best| best.session),
+        "attacker": best.map(|best| &best.attacker),
+        "profile": best.filter(|_| !outcome.either_model).map(|best| best.settings.to_profile()),
+        "rows": rows.collect::<Vec<_>>(),
+    })
+}

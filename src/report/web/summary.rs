@@ -1,0 +1,117 @@
+//! The page's first screen, and the sections that cover the whole run.
+
+use super::fight::apart_lines;
+use crate::check::Cause;
+use crate::report::answer::{Answer, NO_FOULS, answer};
+use crate::report::counts::{cause_label, causes, counts_table, range_note};
+use crate::report::numbers::{UNKNOWN, counted};
+use crate::report::overview::{scope, sessions};
+use crate::report::server_table::server_table;
+use crate::report::text::text;
+use crate::report::{Context, Document, Role, Summary, Table, Text};
+use crate::timeline::ClientFit;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct SummaryView {
+    answer: Answer,
+    /// `None` with no fights.
+    findings: Option<Findings>,
+    apart: Vec<String>,
+    warnings_title: String,
+    warnings: Vec<Text>,
+    server_table: Option<Document>,
+    sessions: Option<Document>,
+}
+
+#[derive(Serialize)]
+struct Findings {
+    scope: Text,
+    counts: Table,
+    counts_note: String,
+    fits: Text,
+    causes: Document,
+}
+
+pub fn summary(summary: &Summary, context: &Context) -> SummaryView {
+    // With one fight to a session, the list of fights says the same.
+    let lists_sessions = summary.sessions > 1 && summary.fights > summary.sessions;
+    SummaryView {
+        answer: answer(summary, &context.settings),
+        findings: (summary.fights > 0).then(|| Findings {
+            scope: text![captures(summary), " · ", scope(summary)],
+            counts: counts_table(&summary.tally, context),
+            counts_note: counts_note(summary, context),
+            fits: client_fits(summary),
+            causes: cause_list(summary, context),
+        }),
+        apart: apart_lines(&summary.tally, context),
+        warnings_title: counted(summary.warnings.len() as u64, "warning"),
+        warnings: summary.warnings.iter().map(|warning| Text::foreign(warning)).collect(),
+        server_table: summary.reports.as_ref().map(|outcome| server_table(outcome, context)),
+        sessions: lists_sessions.then(|| sessions(summary, context)),
+    }
+}
+
+fn captures(summary: &Summary) -> Text {
+    match summary.captures.first() {
+        Some(only) if summary.captures.len() == 1 => Text::foreign(only),
+        _ => counted(summary.captures.len() as u64, "capture").into(),
+    }
+}
+
+fn counts_note(summary: &Summary, context: &Context) -> String {
+    let settings = &context.settings;
+    let mut sentences =
+        vec![format!("A foul is a click more than {} block outside the server’s two boxes.", settings.threshold)];
+    if settings.shown_rules().len() > 1 {
+        sentences.push("Which two it uses can be read two ways, so both are shown.".to_owned());
+    }
+    sentences.extend(range_note(&summary.tally).map(str::to_owned));
+    if summary.tally.judged == 0 {
+        sentences.push(format!("A “{UNKNOWN}” means that nothing was measured."));
+    }
+    sentences.join(" ")
+}
+
+fn fit_meaning(fit: ClientFit) -> &'static str {
+    match fit {
+        ClientFit::Snap => "its clicks lie on the box of a tracker that jumps to the newest position",
+        ClientFit::Lerp => "its clicks lie on the box of a tracker that interpolates",
+        ClientFit::Neither => "its clicks lie on the box of neither tracker",
+        ClientFit::Unknown => "its clicks say too little to tell",
+    }
+}
+
+fn client_fits(summary: &Summary) -> Text {
+    let mut line = Text::default();
+    for (index, (&fit, &sessions)) in summary.client_fits.iter().enumerate() {
+        let rest = match summary.client_fits.len() {
+            1 => format!(": {}", fit_meaning(fit)),
+            _ => format!(" in {}", counted(sessions, "session")),
+        };
+        line = text![line, if index == 0 { "" } else { ", " }, Text::new(Role::Strong, fit.into_str()), rest];
+    }
+    line.and(".")
+}
+
+fn cause_list(summary: &Summary, context: &Context) -> Document {
+    let mut document = Document::default();
+    let mut causes = causes(&summary.tally, context);
+    if causes.is_empty() {
+        document.footnote(if summary.tally.judged > 0 { NO_FOULS } else { "No attack could be judged." });
+        return document;
+    }
+    // The cause that matters most goes first.
+    causes.sort_by_key(|(cause, _)| *cause != Cause::Unexplained);
+    let mut table = Table::default().left(["Cause"]);
+    for rule in context.settings.shown_rules() {
+        table = table.hinted(rule.name, rule.title);
+    }
+    for (cause, counts) in causes {
+        let label = text![cause_label(cause, Role::Strong), Text::new(Role::Gloss, cause.meaning())];
+        table.row([label].into_iter().chain(counts));
+    }
+    document.table(table);
+    document
+}
