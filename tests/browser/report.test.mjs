@@ -8,7 +8,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { after, before, test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
@@ -42,7 +42,7 @@ after(async () => {
 function analyze(fixture, ...options) {
   const base = join(scratch, `run-${files++}`);
   const outputs = ['--output', `${base}.html`, '--output', `${base}.json`];
-  const command = ['analyze', `fixtures/${fixture}`, ...options, ...outputs];
+  const command = ['analyze', isAbsolute(fixture) ? fixture : `fixtures/${fixture}`, ...options, ...outputs];
   const terminal = execFileSync(resolve(process.env.HITAUDIT), command, { cwd: ROOT, stdio: 'pipe', encoding: 'utf8' });
   const read = (extension) => readFileSync(`${base}.${extension}`, 'utf8');
   return { report: read('html'), json: JSON.parse(read('json')), terminal };
@@ -241,7 +241,11 @@ test('with nothing judged or no fights, there is no reassuring zero', async () =
     assert.deepEqual(await figures(page), [['-', '-', '-'], ['-', '-', '-'], ['', '-', '-']]);
     assert.equal(await textOf(page, '.lane'), 'unverifiable');
   });
-  const { report, json } = analyze('duel-snap.pcap', '--attacker', 'nobody');
+  // The capture ends before its first attack, and inside a frame, which draws a warning.
+  const cut = join(scratch, 'cut.pcap');
+  writeFileSync(cut, readFileSync(join(ROOT, 'fixtures/duel-snap.pcap')).subarray(0, 6000));
+  const { report, json } = analyze(cut, '--keys', 'fixtures/duel-snap.keys');
+  assert.ok(json.warnings.length > 0);
   await viewing(report, async (page) => {
     assert.match(await textOf(page, '#verdict'), /^No attacks were found/);
     assert.equal(await page.locator('table').count(), 0);
@@ -272,10 +276,11 @@ test('a tracker of the user’s own gets a column and a box, and a phone does no
       else if (word !== 'tick') feet = values.slice(0, 3).join(' ');
     });`,
   );
-  const { report } = analyze('duel-snap.pcap', '--tracker', `mine='${process.execPath}' '${tracker}'`);
+  const { report, json } = analyze('duel-snap.pcap', '--tracker', `mine='${process.execPath}' '${tracker}'`);
   const phone = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
   const check = async (page) => {
-    for (const [, snap, , mine] of await figures(page)) assert.equal(mine, snap);
+    assert.deepEqual(json.trackers, ['snap', 'lerp', 'mine']);
+    assert.deepEqual(await figures(page), expectedFigures(json));
     assert.equal(await page.locator('.drawing .held').count(), 3);
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= phone.viewport.width);
   };
