@@ -6,7 +6,7 @@ use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{Malformed, Reader};
 use libdeflater::{DecompressionError, Decompressor};
 
-const DEFLATE: u8 = 0x00;
+pub const DEFLATE: u8 = 0x00;
 const SNAPPY: u8 = 0x01;
 const UNCOMPRESSED: u8 = 0xff;
 pub const METHODS: [u8; 3] = [DEFLATE, SNAPPY, UNCOMPRESSED];

@@ -11,13 +11,15 @@ use sha2::{Digest, Sha256};
 pub const CHECKSUM_SIZE: usize = 8;
 
 /// Where a batch lies in its direction's stream.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub offset: u64,
     pub count: u64,
 }
 
 impl Position {
+    pub const START: Position = Position { offset: 0, count: 0 };
+
     #[must_use]
     pub fn after(self, batches: u64, bytes: u64) -> Position {
         Position { offset: self.offset.saturating_add(bytes), count: self.count.saturating_add(batches) }
@@ -77,6 +79,38 @@ impl Decryptor {
     }
 }
 
+/// The sender's half, for the tests of what stands on the cipher.
+#[cfg(test)]
+pub mod testing {
+    use super::*;
+    use crate::model::{Moment, Timestamp};
+    use crate::transport::{Message, MessageNo};
+
+    pub const KEY: SessionKey = SessionKey([9; 32]);
+
+    /// An uncompressed batch of one one-byte packet.
+    pub fn plain_batch(packet: u8) -> [u8; 3] {
+        [0xff, 1, packet]
+    }
+
+    /// The start of a stream under `KEY`. Each batch is 11 bytes long, and its packet is its count.
+    pub fn sealed_batches(batches: u8) -> Vec<Vec<u8>> {
+        let mut stream = Keystream::new(&KEY);
+        let seal = |count: u8| {
+            let plain = plain_batch(count);
+            let digest = Sha256::digest([&u64::from(count).to_le_bytes()[..], &plain, &KEY.0].concat());
+            let mut batch = [&plain[..], &digest[..CHECKSUM_SIZE]].concat();
+            stream.0.apply_keystream(&mut batch);
+            batch
+        };
+        (0..batches).map(seal).collect()
+    }
+
+    pub fn message(bytes: &[u8]) -> Message<'_> {
+        Message { number: MessageNo(1), channel: 0, at: Moment::default(), seen: Timestamp(0), bytes: bytes.into() }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -84,7 +118,7 @@ mod tests {
     #[test]
     fn the_stream_runs_on_in_mid_block_and_the_count_with_it() {
         let key = SessionKey(std::array::from_fn(|index| index as u8));
-        let mut decryptor = Decryptor::new(key, Position::default());
+        let mut decryptor = Decryptor::new(key, Position::START);
         for sealed in ["b803d26225034abc3fb1cd", "74b0ed19c481c40ed01937"] {
             assert_eq!(decryptor.open(&hex::decode(sealed).unwrap(), &mut Vec::new()), Some(&[0xff, 1, 4][..]));
         }

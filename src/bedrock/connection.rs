@@ -11,7 +11,7 @@ use crate::model::limits::Limit;
 use crate::model::{
     DamageKind, DamageLog, Misfit, Moment, PacketField, PerSide, Reader, Refusal, Side, Span, Timestamp,
 };
-use crate::transport::{Ack, Delivery, Interval, Message, MessageNo};
+use crate::transport::{Ack, Delivery, Interval, Message, MessageNo, Missing};
 
 /// What a gap is a gap in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,20 +96,24 @@ impl Connection {
                 }
                 out.gap(Lost::ClientAck, interval);
             }
-            Delivery::Gap(interval, missing) => {
-                self.envelope.gap(side, missing);
-                if self.is_cut_off(interval) {
-                    self.owes_resend[side] = true;
-                } else if interval.since == Timestamp::default() {
-                    self.damage.record(DamageKind::LateStart, interval.until.frame());
-                } else {
-                    self.damage.record(DamageKind::MissingBatches, interval.until.frame());
-                }
-                self.gap(side, interval, out);
+            Delivery::Gap(interval, missing) => self.missed(side, DamageKind::MissingBatches, interval, missing, out),
+            Delivery::MissedStart(until, missing) => {
+                self.missed(side, DamageKind::LateStart, Interval::up_to(until), missing, out)
             }
             Delivery::Acked(..) | Delivery::MissedAck(_) => {}
         }
         Ok(())
+    }
+
+    #[cold]
+    fn missed(&mut self, side: Side, kind: DamageKind, interval: Interval, missing: Missing, out: &mut impl Listener) {
+        self.envelope.gap(side, missing);
+        if self.is_cut_off(interval) {
+            self.owes_resend[side] = true;
+        } else {
+            self.damage.record(kind, interval.until.frame());
+        }
+        self.gap(side, interval, out);
     }
 
     #[inline]
@@ -261,7 +265,7 @@ impl Connection {
             self.damage.record(DamageKind::LateStart, at.frame());
         }
         for side in Side::BOTH {
-            self.gap(side, Interval { since: Timestamp::default(), until: at }, out);
+            self.gap(side, Interval::up_to(at), out);
         }
         Ok(())
     }

@@ -31,6 +31,9 @@ impl Span {
 }
 
 impl Timestamp {
+    /// The start of 1970, before any capture.
+    pub const EPOCH: Timestamp = Timestamp(0);
+
     /// The calendar form. Every `i64` of nanoseconds lies within its range.
     pub fn civil(self) -> jiff::Timestamp {
         jiff::Timestamp::from_nanosecond(self.0.into()).unwrap_or_default()

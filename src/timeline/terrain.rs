@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 /// Twice the columns of the largest view distance that servers allow.
 const MOST_COLUMNS: usize = 1 << 16;
+const NO_SUB_CHUNKS: u64 = 0;
+const ALL_SUB_CHUNKS: u64 = u64::MAX;
 
 #[derive(Debug, Default)]
 pub struct LoadedTerrain {
@@ -37,7 +39,7 @@ impl LoadedTerrain {
                         *self = LoadedTerrain { unsure: true, ..LoadedTerrain::default() };
                     }
                 }
-                self.columns.insert(at, if on_request { 0 } else { u64::MAX });
+                self.columns.insert(at, if on_request { NO_SUB_CHUNKS } else { ALL_SUB_CHUNKS });
             }
             Terrain::SubChunks(loaded) => {
                 for at in loaded {

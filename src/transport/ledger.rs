@@ -1,4 +1,20 @@
 //! Works out when each message of one direction, and all before it, had been acknowledged.
+//!
+//! A *message* is sent as one or more *units* (RakNet's reliable frames, SCTP's DATA chunks). Each *copy* of a unit
+//! travels in a numbered *packet*, and ACKs name packets. Here the first copy of message 1 is lost after it passes
+//! the capture point:
+//!
+//! ```text
+//!    ms  sender                  capture point             receiver
+//!     0    |--- packet 1: message 1 --->|---x                 |
+//!    10    |--- packet 2: message 2 --->|-------------------->|
+//!    40    |<---------------------------|<--- ACK 2, NACK 1 --|    message 2 waits for message 1
+//!    50    |--- packet 3: message 1 --->|-------------------->|
+//!    80    |<---------------------------|<--- ACK 3 ----------|    both: at 80, passed 50
+//! ```
+//!
+//! The receiver had both messages by `at`, and cannot have had them before `passed`. Without the NACK, `passed` would be
+//! 0 and 10: packet 1 may have arrived, and only its ACK been lost. `link` shows what happens when no ACK is captured.
 
 use super::channel::Units;
 use super::{Ack, Interval, MessageNo, PATIENCE};
@@ -28,8 +44,12 @@ struct Sent {
 #[derive(Debug)]
 struct Awaited {
     number: MessageNo,
+    /// Those not yet known to be acknowledged.
     units: Units,
-    ack: Ack,
+    /// The latest of the message's delivery and its units' ACKs so far.
+    at: Moment,
+    /// The latest time at which one of the acknowledged units passed.
+    passed: Option<Timestamp>,
 }
 
 #[derive(Debug, Default)]
@@ -96,8 +116,7 @@ impl Ledger {
 
     #[inline]
     pub fn await_message(&mut self, number: MessageNo, units: Units, at: Moment) {
-        let passed = if units.is_empty() { at.time } else { Timestamp(i64::MIN) };
-        self.awaited.push_back(Awaited { number, units, ack: Ack { at, passed } });
+        self.awaited.push_back(Awaited { number, units, at, passed: None });
     }
 
     #[inline]
@@ -144,15 +163,15 @@ impl Ledger {
         while let Some(unit) = message.units.last() {
             // A unit that is gone was acknowledged long before its message was whole.
             if let Some(state) = self.units.get(unit) {
-                message.ack = message.ack.latest(state.ack?);
+                let ack = state.ack?;
+                message.at = message.at.max(ack.at);
+                message.passed = message.passed.max(Some(ack.passed));
                 self.units.remove(unit);
             }
             message.units.pop();
         }
-        let Awaited { number, mut ack, .. } = self.awaited.pop_front()?;
-        if ack.passed == Timestamp(i64::MIN) {
-            ack.passed = ack.at.time;
-        }
+        let Awaited { number, at, passed, .. } = self.awaited.pop_front()?;
+        let ack = Ack { at, passed: passed.unwrap_or(at.time) };
         Some((number, *self.latest.insert(self.latest.map_or(ack, |latest| latest.latest(ack)))))
     }
 
@@ -185,5 +204,106 @@ impl Ledger {
     #[inline]
     pub fn load(&self) -> usize {
         self.units.len().max(self.copies.len()).max(self.awaited.len()).max(self.overtakes.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::FrameId;
+    use smallvec::smallvec;
+
+    fn ms(millis: u32) -> Moment {
+        Moment::new(FrameId(millis.into()), Timestamp(0) + Span::millis(millis.into()))
+    }
+
+    /// Message `n` is unit `n`, first sent in packet `n`, 10 ms after the one before.
+    fn sent(messages: u32) -> Ledger {
+        let mut ledger = Ledger::default();
+        for (number, at) in (1..=messages).map(|number| (u64::from(number), ms((number - 1) * 10))) {
+            ledger.first_copy(number, number, at.time);
+            ledger.await_message(MessageNo(number), smallvec![number], at);
+        }
+        ledger
+    }
+
+    fn settled(ledger: &mut Ledger) -> Vec<(MessageNo, Ack)> {
+        std::iter::from_fn(|| ledger.settle()).collect()
+    }
+
+    fn acked(number: u64, at: u32, passed: u32) -> (MessageNo, Ack) {
+        (MessageNo(number), Ack { at: ms(at), passed: ms(passed).time })
+    }
+
+    #[test]
+    fn the_worked_example_with_and_without_its_nack() {
+        for (nack, passed) in [(true, [50, 50]), (false, [0, 10])] {
+            let mut ledger = sent(2);
+            ledger.acknowledge(&(2..3), ms(40));
+            if nack {
+                ledger.refuse(&(1..2));
+            }
+            assert_eq!(settled(&mut ledger), []);
+            ledger.later_copy(3, 1, ms(50).time);
+            ledger.acknowledge(&(3..4), ms(80));
+            assert_eq!(settled(&mut ledger), [acked(1, 80, passed[0]), acked(2, 80, passed[1])]);
+        }
+    }
+
+    #[test]
+    fn a_split_message_waits_for_every_part() {
+        let mut ledger = Ledger::default();
+        ledger.first_copy(1, 1, ms(0).time);
+        ledger.first_copy(2, 2, ms(10).time);
+        ledger.await_message(MessageNo(1), smallvec![1, 2], ms(10));
+        ledger.acknowledge(&(2..3), ms(40));
+        assert_eq!(settled(&mut ledger), []);
+        ledger.acknowledge(&(1..2), ms(60));
+        assert_eq!(settled(&mut ledger), [acked(1, 60, 10)]);
+    }
+
+    #[test]
+    fn a_resend_under_the_same_number_is_the_copy_that_passed_and_times_no_round_trip() {
+        let mut ledger = sent(1);
+        ledger.later_copy(1, 1, ms(200).time);
+        ledger.acknowledge(&(0..2), ms(230));
+        assert_eq!(settled(&mut ledger), [acked(1, 230, 200)]);
+        assert_eq!(ledger.shortest_round_trip, None);
+    }
+
+    #[test]
+    fn the_first_ack_stands_and_times_the_round_trip() {
+        let mut ledger = sent(2);
+        ledger.acknowledge(&(1..3), ms(40));
+        ledger.refuse(&(1..3));
+        ledger.acknowledge(&(1..3), ms(90));
+        assert_eq!(settled(&mut ledger), [acked(1, 40, 0), acked(2, 40, 10)]);
+        assert_eq!((ledger.shortest_round_trip, ledger.longest_round_trip), (Some(Span::millis(30)), Span::millis(40)));
+    }
+
+    #[test]
+    fn an_overdue_ack_is_placed_at_the_ack_that_overtook_it() {
+        let mut ledger = sent(2);
+        ledger.acknowledge(&(2..3), ms(40));
+        assert_eq!(ledger.presume_acknowledged(ms(5000), None), None);
+        assert_eq!(ledger.presume_acknowledged(ms(5001), None), Some(Interval { since: ms(0).time, until: ms(40) }));
+        assert_eq!(settled(&mut ledger), [acked(1, 40, 0), acked(2, 40, 10)]);
+    }
+
+    #[test]
+    fn at_the_end_an_ack_is_missed_only_if_the_peer_had_time_to_send_it() {
+        assert_eq!(sent(1).presume_acknowledged(ms(100), Some(ms(50).time)), None);
+        let missed = Interval { since: ms(0).time, until: ms(100) };
+        assert_eq!(sent(1).presume_acknowledged(ms(100), Some(ms(51).time)), Some(missed));
+    }
+
+    #[test]
+    fn a_message_whose_units_are_forgotten_is_acknowledged_when_it_is_whole() {
+        let mut ledger = Ledger::default();
+        ledger.first_copy(1, 1, ms(0).time);
+        ledger.forget_before(ms(1).time);
+        assert_eq!(ledger.load(), 0);
+        ledger.await_message(MessageNo(1), smallvec![1], ms(70));
+        assert_eq!(settled(&mut ledger), [acked(1, 70, 70)]);
     }
 }

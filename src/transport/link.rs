@@ -1,4 +1,18 @@
 //! Reliable delivery as a bystander sees it: tells what the network lost from what the sniffer missed.
+//!
+//! Both leave the same hole at first. What the network lost is sent again, and fills it. What the sniffer missed did
+//! arrive, so no resend comes, and after `PATIENCE` the hole is a gap:
+//!
+//! ```text
+//!     ms   the network lost message 2             the sniffer missed message 2
+//!      0   message 1    delivered, at 0           message 1    delivered, at 0
+//!     20   message 3    held                      message 3    held
+//!     60   message 2    2 and 3, both at 60
+//!   5100                                          any frame    a gap from 0 to 20, then 3, at 20
+//! ```
+//!
+//! A missed ACK is told from a lost packet in the same way, and placed at the next ACK. Since these findings are dated
+//! back, `sequencer` holds what follows a hole, so that the receiver gets deliveries in the order they took effect.
 
 use super::channel::{Assembled, Channel, Hole};
 use super::ledger::Ledger;
@@ -130,7 +144,9 @@ impl Link {
         self.held_bytes += channel.held_bytes;
         let after = channel.stalled_since();
         if after != before {
-            direction.stalls.remove(&(before.unwrap_or_default(), place));
+            if let Some(since) = before {
+                direction.stalls.remove(&(since, place));
+            }
             direction.stalls.extend(after.map(|since| (since, place)));
             let stall = self.sides.0.iter().filter_map(|direction| direction.stalls.first()).min();
             self.sequencer.release(stall.map(|(since, _)| since.frame()), out);
@@ -210,8 +226,8 @@ impl Link {
             }
             let direction = &mut self.sides[side];
             if direction.stalls.is_empty() && direction.suspect.take_if(|(_, at)| overdue(*at)).is_some() {
-                let interval = Interval { since: direction.last_delivery.unwrap_or_default(), until: now };
-                self.announce(side, Delivery::Gap(interval, Missing::default()), out);
+                let gap = gap_after(direction.last_delivery, now, Missing::default());
+                self.announce(side, gap, out);
             }
             let peer_last_heard = ended.then_some(self.sides[side.other()].last_heard);
             while let Some(mut interval) = self.sides[side].ledger.presume_acknowledged(now, peer_last_heard) {
@@ -247,17 +263,91 @@ impl Link {
     }
 }
 
+/// With no message before it, a gap is the session's start.
+fn gap_after(last_message: Option<Timestamp>, until: Moment, missing: Missing) -> Delivery<'static> {
+    match last_message {
+        Some(since) => Delivery::Gap(Interval { since, until }, missing),
+        None => Delivery::MissedStart(until, missing),
+    }
+}
+
 impl Direction {
     fn gap_of(&self, hole: &Hole) -> Delivery<'static> {
-        let interval = Interval { since: hole.since.unwrap_or_default(), until: hole.until };
+        let interval = Interval { since: hole.since.unwrap_or(Timestamp::EPOCH), until: hole.until };
         let bytes = hole.units.saturating_mul(self.largest_frame.max(ETHERNET_MTU) as u64);
         let missing = Missing { messages: hole.messages, bytes };
-        Delivery::Gap(Interval { until: self.resolved_by(interval), ..interval }, missing)
+        gap_after(hole.since, self.resolved_by(interval), missing)
     }
 
     /// What the sniffer missed may have been a resend, in which case the peer stalled until it came.
     fn resolved_by(&self, interval: Interval) -> Moment {
         let first_blind = self.blind_acks.get(self.blind_acks.partition_point(|ack| ack.time < interval.since));
         first_blind.map_or(interval.until, |&ack| ack.max(interval.until))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::FrameId;
+    use crate::transport::counter::ORIGIN;
+    use smallvec::smallvec;
+
+    const SENDER: Side = Side::First;
+
+    #[derive(Debug, PartialEq)]
+    enum Got {
+        Message(u8, Moment),
+        Gap(Interval, u64),
+        MissedStart(Moment, u64),
+    }
+
+    impl Receiver for Vec<Got> {
+        fn receive(&mut self, _: Side, delivery: Delivery<'_>) {
+            match delivery {
+                Delivery::Message(message) => self.push(Got::Message(message.bytes[0], message.at)),
+                Delivery::Gap(interval, missing) => self.push(Got::Gap(interval, missing.messages)),
+                Delivery::MissedStart(until, missing) => self.push(Got::MissedStart(until, missing.messages)),
+                Delivery::Acked(..) | Delivery::MissedAck(_) => {}
+            }
+        }
+    }
+
+    fn ms(millis: u32) -> Moment {
+        Moment::new(FrameId(millis.into()), Timestamp::EPOCH + Span::millis(millis.into()))
+    }
+
+    /// What comes of these messages, each given by its time and its number from 1, if the capture goes on until `end`.
+    fn deliveries(messages: &[(u32, u8)], end: u32) -> Vec<Got> {
+        let (mut link, mut out) = (Link::default(), Vec::new());
+        for (packet, &(time, number)) in (1..).zip(messages) {
+            let unit = ORIGIN + u64::from(number) - 1;
+            link.begin(SENDER, ms(time), &mut out);
+            if link.carry(SENDER, packet, unit, 1) {
+                let bytes = Some(vec![number].into());
+                let message = Assembled { units: smallvec![unit], packet, seen: ms(time), bytes };
+                link.offer(SENDER, 0, Some(unit), message, &mut out);
+            }
+        }
+        link.begin(SENDER.other(), ms(end), &mut out);
+        out
+    }
+
+    #[test]
+    fn a_resend_fills_its_hole_and_a_duplicate_adds_nothing() {
+        let expected = [Got::Message(1, ms(0)), Got::Message(2, ms(60)), Got::Message(3, ms(60))];
+        assert_eq!(deliveries(&[(0, 1), (20, 3), (60, 2), (70, 2)], 5100), expected);
+    }
+
+    #[test]
+    fn a_hole_that_outlasts_patience_is_a_gap_dated_back() {
+        assert_eq!(deliveries(&[(0, 1), (20, 3)], 5020), [Got::Message(1, ms(0))]);
+        let gap = Got::Gap(Interval { since: ms(0).time, until: ms(20) }, 1);
+        assert_eq!(deliveries(&[(0, 1), (20, 3)], 5100), [Got::Message(1, ms(0)), gap, Got::Message(3, ms(20))]);
+    }
+
+    #[test]
+    fn a_hole_before_the_first_message_is_a_missed_start() {
+        assert_eq!(deliveries(&[(20, 3)], 5100), [Got::MissedStart(ms(20), 2), Got::Message(3, ms(20))]);
     }
 }

@@ -51,6 +51,13 @@ pub struct Interval {
     pub until: Moment,
 }
 
+impl Interval {
+    /// All the time before a moment.
+    pub fn up_to(until: Moment) -> Interval {
+        Interval { since: Timestamp::EPOCH, until }
+    }
+}
+
 /// Upper bounds on what a gap holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Missing {
@@ -66,6 +73,8 @@ pub enum Delivery<'a> {
     Acked(MessageNo, Ack),
     /// The sniffer missed data. `Missing` is empty where no counter tells the amount.
     Gap(Interval, Missing),
+    /// A gap with nothing before it: the sniffer started late.
+    MissedStart(Moment, Missing),
     /// The sniffer missed an acknowledgement of this side's data.
     MissedAck(Interval),
 }

@@ -35,6 +35,7 @@ impl Sequencer {
             }
             Delivery::Acked(number, ack) => Delivery::Acked(number, ack),
             Delivery::Gap(interval, missing) => Delivery::Gap(interval, missing),
+            Delivery::MissedStart(until, missing) => Delivery::MissedStart(until, missing),
             Delivery::MissedAck(interval) => Delivery::MissedAck(interval),
         };
         self.arrivals += 1;

@@ -36,6 +36,20 @@ pub enum Chunk<'a> {
     Other,
 }
 
+// Chunk types.
+const DATA: u8 = 0;
+const INIT: u8 = 1;
+const INIT_ACK: u8 = 2;
+const SACK: u8 = 3;
+const SHUTDOWN: u8 = 7;
+const I_DATA: u8 = 64;
+const FORWARD_TSN: u8 = 192;
+
+// The flags of DATA.
+const ENDING: u8 = 0x01;
+const BEGINNING: u8 = 0x02;
+const UNORDERED: u8 = 0x04;
+
 pub fn chunks(packet: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     const COMMON_HEADER: usize = 12;
     let mut reader = Reader::new(packet.get(COMMON_HEADER..).unwrap_or_default());
@@ -44,30 +58,35 @@ pub fn chunks(packet: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
 
 fn read<'a>(reader: &mut Reader<'a>) -> Result<Chunk<'a>, Malformed> {
     const WEBRTC_BINARY: u32 = 53;
+    const CHUNK_HEADER: usize = 4;
+    const ALIGNMENT: usize = 4;
+    /// The initiate tag, the receiver's window and the two stream counts.
+    const BEFORE_FIRST_TSN: usize = 12;
+    const GAP_BLOCK: usize = 4;
     let (kind, flags) = (reader.u8()?, reader.u8()?);
-    let length = usize::from(reader.u16_be()?).checked_sub(4).ok_or(Malformed)?;
+    let length = usize::from(reader.u16_be()?).checked_sub(CHUNK_HEADER).ok_or(Malformed)?;
     let mut value = Reader::new(reader.take(length)?);
-    reader.skip((length.next_multiple_of(4) - length).min(reader.rest().len()))?;
+    reader.skip((length.next_multiple_of(ALIGNMENT) - length).min(reader.rest().len()))?;
     Ok(match kind {
-        0 => Chunk::Data(Data {
+        DATA => Chunk::Data(Data {
             tsn: value.u32_be()?,
             stream: value.u16_be()?,
-            sequence: Some(value.u16_be()?).filter(|_| flags & 4 == 0),
+            sequence: Some(value.u16_be()?).filter(|_| flags & UNORDERED == 0),
             is_binary: value.u32_be()? == WEBRTC_BINARY,
-            begins: flags & 2 != 0,
-            ends: flags & 1 != 0,
+            begins: flags & BEGINNING != 0,
+            ends: flags & ENDING != 0,
             bytes: value.rest(),
         }),
-        1 | 2 => Chunk::Init { first_tsn: value.skip(12).and_then(|()| value.u32_be())? },
-        3 => {
+        INIT | INIT_ACK => Chunk::Init { first_tsn: value.skip(BEFORE_FIRST_TSN).and_then(|()| value.u32_be())? },
+        SACK => {
             let (cumulative, _window, count, _duplicates) =
                 (value.u32_be()?, value.u32_be()?, value.u16_be()?, value.u16_be()?);
-            Chunk::Sack { cumulative, blocks: value.take(usize::from(count) * 4)?.as_chunks().0 }
+            Chunk::Sack { cumulative, blocks: value.take(usize::from(count) * GAP_BLOCK)?.as_chunks().0 }
         }
         // SHUTDOWN acknowledges too.
-        7 => Chunk::Sack { cumulative: value.u32_be()?, blocks: &[] },
-        64 => Chunk::InterleavedData,
-        192 => Chunk::Forward { cumulative: value.u32_be()? },
+        SHUTDOWN => Chunk::Sack { cumulative: value.u32_be()?, blocks: &[] },
+        I_DATA => Chunk::InterleavedData,
+        FORWARD_TSN => Chunk::Forward { cumulative: value.u32_be()? },
         _ => Chunk::Other,
     })
 }

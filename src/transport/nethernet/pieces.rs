@@ -1,4 +1,6 @@
 //! NetherNet's own splitting: each message starts with the number of pieces still to come.
+//!
+//! Sources: go-nethernet and Mojang's NetherNet onboarding guide.
 
 use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{PerSide, Side};

@@ -22,7 +22,7 @@ impl Receiver for Log {
         match delivery {
             Delivery::Message(message) => self.messages.push((message.bytes.to_vec(), message.at.frame().0)),
             Delivery::Acked(_, ack) => self.acked.push(ack.at.frame().0),
-            Delivery::Gap(_, missing) => self.gaps.push(missing.messages),
+            Delivery::Gap(_, missing) | Delivery::MissedStart(_, missing) => self.gaps.push(missing.messages),
             Delivery::MissedAck(_) => panic!("every frame has an acknowledged copy"),
         }
     }

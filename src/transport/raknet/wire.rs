@@ -1,13 +1,36 @@
 //! The bytes of RakNet datagrams. Integers are big-endian, except the 24-bit ones.
+//!
+//! Sources, for RakNet version 11: go-raknet and the original RakNet library.
 
 use crate::model::{Malformed, Reader};
 
 const MAGIC: [u8; 16] = *b"\x00\xff\xff\x00\xfe\xfe\xfe\xfe\xfd\xfd\xfd\xfd\x12\x34\x56\x78";
+const OPEN_REQUEST_1: u8 = 0x05;
+const OPEN_REQUEST_2: u8 = 0x07;
 pub const CONNECTION_REQUEST: u8 = 0x09;
 pub const DISCONNECT: u8 = 0x15;
 /// Ping, the check for a lost connection, pong, the three steps of connecting, and disconnect.
 pub const CONTROL_IDS: [u8; 7] = [0x00, 0x04, 0x03, CONNECTION_REQUEST, 0x10, 0x13, DISCONNECT];
 pub const GAME_BATCH: u8 = 0xfe;
+
+// The first byte of a datagram within a connection. The highest bit set below `VALID` tells its kind.
+const VALID: u8 = 0x80;
+const ACK: u8 = VALID | 0x40;
+const NACK: u8 = VALID | 0x20;
+const ACK_HAS_ARRIVAL_RATE: u8 = 0x20;
+
+// The reliabilities of a frame, but for the two unreliable ones that add no field.
+const UNRELIABLE_SEQUENCED: u8 = 1;
+const RELIABLE: u8 = 2;
+const RELIABLE_ORDERED: u8 = 3;
+const RELIABLE_SEQUENCED: u8 = 4;
+const RELIABLE_WITH_RECEIPT: u8 = 6;
+const RELIABLE_ORDERED_WITH_RECEIPT: u8 = 7;
+
+const IS_SPLIT: u8 = 0x10;
+/// The sequence index, the order index and the channel.
+const SEQUENCING_SIZE: usize = 7;
+const CHANNELS: u8 = 32;
 
 #[derive(Clone, Debug)]
 pub enum RakNetDatagram<'a> {
@@ -27,14 +50,15 @@ impl<'a> RakNetDatagram<'a> {
     pub fn parse(payload: &'a [u8]) -> Result<RakNetDatagram<'a>, Malformed> {
         let mut reader = Reader::new(payload);
         match reader.u8()? {
-            0x05 | 0x07 if reader.rest().starts_with(&MAGIC) => Ok(RakNetDatagram::OpenRequest),
-            flags @ 0xc0.. => {
-                // An optional estimate of the arrival rate.
-                reader.skip(if flags & 0x20 == 0 { 0 } else { 4 })?;
+            OPEN_REQUEST_1 | OPEN_REQUEST_2 if reader.rest().starts_with(&MAGIC) => Ok(RakNetDatagram::OpenRequest),
+            flags @ ACK.. => {
+                if flags & ACK_HAS_ARRIVAL_RATE != 0 {
+                    reader.skip(size_of::<f32>())?;
+                }
                 Records::new(reader).map(RakNetDatagram::Ack)
             }
-            0xa0.. => Records::new(reader).map(RakNetDatagram::Nack),
-            0x80.. => Ok(RakNetDatagram::Data { number: reader.u24_le()?, frames: Frames(reader) }),
+            NACK.. => Records::new(reader).map(RakNetDatagram::Nack),
+            VALID.. => Ok(RakNetDatagram::Data { number: reader.u24_le()?, frames: Frames(reader) }),
             _ => Err(Malformed),
         }
     }
@@ -110,17 +134,23 @@ impl<'a> Frames<'a> {
         let flags = reader.u8()?;
         let reliability = flags >> 5;
         let length = usize::from(reader.u16_be()?).div_ceil(8);
-        let reliable_index = matches!(reliability, 2..=4 | 6 | 7).then(|| reader.u24_le()).transpose()?;
+        let is_reliable = matches!(
+            reliability,
+            RELIABLE | RELIABLE_ORDERED | RELIABLE_SEQUENCED | RELIABLE_WITH_RECEIPT | RELIABLE_ORDERED_WITH_RECEIPT
+        );
+        let reliable_index = is_reliable.then(|| reader.u24_le()).transpose()?;
         let order = match reliability {
-            1 | 4 => reader.skip(7).map(|()| None)?,
-            3 | 7 => Some(Order { index: reader.u24_le()?, channel: reader.u8()? }),
+            UNRELIABLE_SEQUENCED | RELIABLE_SEQUENCED => reader.skip(SEQUENCING_SIZE).map(|()| None)?,
+            RELIABLE_ORDERED | RELIABLE_ORDERED_WITH_RECEIPT => {
+                Some(Order { index: reader.u24_le()?, channel: reader.u8()? })
+            }
             _ => None,
         };
-        let split = match flags & 0x10 {
+        let split = match flags & IS_SPLIT {
             0 => None,
             _ => Some(Split { count: reader.u32_be()?, id: reader.u16_be()?, index: reader.u32_be()? }),
         };
-        if length == 0 || order.is_some_and(|o| o.channel >= 32) || split.is_some_and(|s| s.index >= s.count) {
+        if length == 0 || order.is_some_and(|o| o.channel >= CHANNELS) || split.is_some_and(|s| s.index >= s.count) {
             return Err(Malformed);
         }
         Ok(Encapsulated { reliable_index, order, split, body: reader.take(length)? })
