@@ -1,9 +1,9 @@
 //! Turns what the pipeline reports of files and sessions into warnings, or into the error of a run that found nothing.
 
 use crate::bedrock::Protocol;
+use crate::engine::{FileReport, SessionReport};
 use crate::model::limits::LIVE_SESSIONS;
 use crate::model::{DamageKind, Refusal};
-use crate::runner::{FileReport, SessionReport};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 

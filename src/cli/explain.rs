@@ -3,9 +3,9 @@
 use super::args::ExplainArgs;
 use super::console::Console;
 use super::job::Job;
+use crate::engine::Depth;
 use crate::render::Page;
 use crate::report::explain;
-use crate::runner::Depth;
 use anyhow::{Result, bail};
 use std::io::{BufWriter, Write};
 

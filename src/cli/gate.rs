@@ -5,12 +5,12 @@ use super::args::GateArgs;
 use super::console::Console;
 use super::files::{Draft, load, read_text, remove_earlier, require_distinct};
 use super::job::Job;
+use crate::engine::{Depth, Event};
 use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer, Requirements};
 use crate::model::printable;
 use crate::render::{Page, Style, is_junit, junit};
 use crate::report::Document;
 use crate::report::gate::gate_document;
-use crate::runner::{Depth, Report};
 use anyhow::{Context, Result, bail};
 use std::fs::OpenOptions;
 use std::io::{BufWriter, Write};
@@ -44,11 +44,11 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
     let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), requirements)
         .context("cannot compare with the baseline")?;
 
-    job.run(|report, _| {
-        match report {
-            Report::Fight(fight) => gate.add_fight(&fight)?,
-            Report::Session(session) => gate.add_session(&session),
-            Report::File(_) => {}
+    job.run(|event, _| {
+        match event {
+            Event::Fight(fight) => gate.add_fight(&fight)?,
+            Event::Session(session) => gate.add_session(&session),
+            Event::File(_) => {}
         }
         Ok(())
     })?;

@@ -2,8 +2,9 @@
 
 use super::files::load;
 use crate::capture::{self, Stream};
+use crate::engine::InputName;
 use crate::keys::Keyring;
-use crate::runner::{Input, InputName};
+use crate::runner::Input;
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use std::cell::OnceCell;

@@ -3,8 +3,8 @@
 use super::args::{AuditArgs, InspectArgs};
 use super::console::{Console, NobodyListens};
 use super::job::Job;
+use crate::engine::{Depth, Event};
 use crate::render::Inspection;
-use crate::runner::{Depth, Report};
 use anyhow::{Result, ensure};
 
 pub fn run(args: &InspectArgs, console: &Console) -> Result<()> {
@@ -12,11 +12,11 @@ pub fn run(args: &InspectArgs, console: &Console) -> Result<()> {
     // What is wrong with a session is part of the listing, and not a warning as well.
     job.diagnostics.files_only = true;
     let mut inspection = Inspection::new(console.stdout(), console.style(), args.json);
-    job.run(|report, _| {
-        match report {
-            Report::File(file) => inspection.file(&file),
-            Report::Session(session) => inspection.session(&session)?,
-            Report::Fight(_) => {}
+    job.run(|event, _| {
+        match event {
+            Event::File(file) => inspection.file(&file),
+            Event::Session(session) => inspection.session(&session)?,
+            Event::Fight(_) => {}
         }
         ensure!(!console.is_closed(), NobodyListens);
         Ok(())

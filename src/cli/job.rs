@@ -6,9 +6,10 @@ use super::diagnostics::Diagnostics;
 use super::files::{Draft, load};
 use super::inputs::Inputs;
 use super::roster::{Roster, may_be_chosen};
+use crate::engine::{Depth, Event, FightReport, Options, Selection};
 use crate::report::Context;
+use crate::runner;
 use crate::runner::external::TrackerSpec;
-use crate::runner::{self, Depth, FightReport, Options, Report, Selection};
 use crate::settings::Settings;
 use crate::timeline::Builtin;
 use anyhow::{Result, bail};
@@ -82,12 +83,12 @@ impl<'a> Job<'a> {
         Draft::new(path, |real_path| self.inputs.contains(real_path))
     }
 
-    pub fn run(&mut self, mut consume: impl FnMut(Report, &Inputs) -> Result<()>) -> Result<()> {
+    pub fn run(&mut self, mut consume: impl FnMut(Event, &Inputs) -> Result<()>) -> Result<()> {
         let (mut roster, selection) = (Roster::default(), &self.options.selection);
-        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, &self.workers, |report| {
-            match &report {
-                Report::File(file) => self.diagnostics.file(file),
-                Report::Session(session) => {
+        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, &self.workers, |event| {
+            match &event {
+                Event::File(file) => self.diagnostics.file(file),
+                Event::Session(session) => {
                     roster.session(session, selection);
                     if may_be_chosen(selection, session) {
                         self.diagnostics.session(session);
@@ -95,9 +96,9 @@ impl<'a> Job<'a> {
                         self.diagnostics.unselected_session(session);
                     }
                 }
-                Report::Fight(_) => roster.fight(),
+                Event::Fight(_) => roster.fight(),
             }
-            consume(report, &self.inputs)
+            consume(event, &self.inputs)
         });
         self.console.progress.finish_and_clear();
         outcome?;
@@ -107,9 +108,9 @@ impl<'a> Job<'a> {
 
     /// Hands on the fights, and fails if no session could be read.
     pub fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
-        self.run(|report, inputs| match report {
-            Report::Fight(fight) => consume(fight, inputs),
-            Report::Session(_) | Report::File(_) => Ok(()),
+        self.run(|event, inputs| match event {
+            Event::Fight(fight) => consume(fight, inputs),
+            Event::Session(_) | Event::File(_) => Ok(()),
         })?;
         self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())
     }

@@ -1,6 +1,6 @@
 //! Who is in the input, so that a filter which matches nobody can be an error that offers the names.
 
-use crate::runner::{Selection, SessionReport};
+use crate::engine::{Selection, SessionReport};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 

@@ -3,8 +3,8 @@
 use super::source::{ClickResult, ClickSource, worst};
 use crate::audit::{AttackRecord, Shot};
 use crate::check::Rule;
+use crate::engine::FightReport;
 use crate::replay::Status;
-use crate::runner::FightReport;
 use crate::settings::Settings;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -3,8 +3,8 @@
 use super::source::{ClickResult, ClickSource, worst};
 use super::{Case, Failure, failure, pointer};
 use crate::check::Rule;
+use crate::engine::{FightReport, SessionReport};
 use crate::model::DamageKind;
-use crate::runner::{FightReport, SessionReport};
 use crate::settings::Settings;
 use crate::timeline::Builtin;
 use std::cmp::Reverse;

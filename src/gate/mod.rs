@@ -9,7 +9,7 @@ mod source;
 pub use baseline::{Baseline, BaselineError};
 pub use coverage::Coverage;
 
-use crate::runner::{FightReport, SessionReport};
+use crate::engine::{FightReport, SessionReport};
 use crate::settings::Settings;
 use figures::{FigureKind, Measurement, kinds};
 use limit::FoulLimit;

@@ -16,12 +16,8 @@ mod reader;
 mod spool;
 mod worker;
 
-pub use crate::engine::{
-    Depth, Event as Report, FightReport, FileReport, InputName, Options, Selection, SessionReport,
-};
-
 use crate::capture::Stream;
-use crate::engine::{Collator, Event, Shard, ShardOutput};
+use crate::engine::{Collator, Event, InputName, Options, Shard, ShardOutput};
 use crate::replay::TrackerError;
 use crossbeam_channel::{Receiver, bounded, unbounded};
 use dispatch::{Dispatcher, NextOutput};
