@@ -9,14 +9,14 @@ use sha2::{Digest, Sha256};
 
 /// The AES-256 key of one Bedrock connection.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct SessionKey(pub [u8; 32]);
+pub(crate) struct SessionKey(pub [u8; 32]);
 
-pub type ClientRandom = [u8; 32];
-pub type MasterSecret = [u8; 48];
+pub(crate) type ClientRandom = [u8; 32];
+pub(crate) type MasterSecret = [u8; 48];
 
 /// What the login and the handshake show of the key exchange. Public keys are DER.
 #[derive(Clone, Default)]
-pub struct KeyExchange {
+pub(crate) struct KeyExchange {
     pub salt: Vec<u8>,
     pub server_key: Vec<u8>,
     pub client_key: Vec<u8>,
@@ -37,7 +37,7 @@ pub enum KeyError {
 }
 
 #[derive(Clone, Default)]
-pub struct Keyring {
+pub(crate) struct Keyring {
     session_keys: Vec<SessionKey>,
     known: FxHashSet<SessionKey>,
     by_salt: FxHashMap<Vec<u8>, SessionKey>,
@@ -53,7 +53,7 @@ fn from_hex<const N: usize>(word: &str) -> Option<[u8; N]> {
 
 impl Keyring {
     /// Adds every key in a key log or PEM file.
-    pub fn add(&mut self, text: &str) -> Result<(), KeyError> {
+    pub(crate) fn add(&mut self, text: &str) -> Result<(), KeyError> {
         let mut found = false;
         let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         while let Some(line) = lines.next() {
@@ -99,17 +99,17 @@ impl Keyring {
         found
     }
 
-    pub fn has_bedrock_keys(&self) -> bool {
+    pub(crate) fn has_bedrock_keys(&self) -> bool {
         !self.session_keys.is_empty() || !self.private_keys.is_empty()
     }
 
     /// Every logged key, for a session whose salt is unknown or unlogged.
-    pub fn session_keys(&self) -> &[SessionKey] {
+    pub(crate) fn session_keys(&self) -> &[SessionKey] {
         &self.session_keys
     }
 
     /// The keys that this exchange points to: logged under its salt, or derived from one side's private key.
-    pub fn keys_for(&self, exchange: &KeyExchange) -> Vec<SessionKey> {
+    pub(crate) fn keys_for(&self, exchange: &KeyExchange) -> Vec<SessionKey> {
         let mut keys: Vec<SessionKey> = self.by_salt.get(&exchange.salt).copied().into_iter().collect();
         if self.private_keys.is_empty() {
             return keys;
@@ -133,13 +133,13 @@ impl Keyring {
         keys
     }
 
-    pub fn master_secret(&self, client_random: &ClientRandom) -> Option<&MasterSecret> {
+    pub(crate) fn master_secret(&self, client_random: &ClientRandom) -> Option<&MasterSecret> {
         self.master_secrets.get(client_random)
     }
 }
 
 /// Standard base64, padded or not.
-pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
     use base64::Engine;
     base64::engine::general_purpose::STANDARD_NO_PAD.decode(text.trim_end_matches('=')).ok()
 }

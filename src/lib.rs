@@ -20,7 +20,7 @@
 //!
 //! The library's interface is not stable; the command's is. `docs/architecture.md` maps the code.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unreachable_pub)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "the command line uses the rest"))]
 
 mod audit;

@@ -12,14 +12,14 @@ use strum::VariantArray;
 /// The least difference in position that a table shows.
 const VISIBLE: f64 = 5e-4;
 
-pub struct FightAudit {
+pub(crate) struct FightAudit {
     pub attacks: Vec<AttackRecord>,
     /// When the client had each event.
     pub arrivals: Vec<Arrival>,
 }
 
 /// `trackers` are the built-in ones, and then the user's own.
-pub fn audit_fight(
+pub(crate) fn audit_fight(
     fight: &Fight,
     session: &SessionAudit,
     settings: &Settings,

@@ -5,7 +5,8 @@ mod record;
 mod session;
 mod tally;
 
-pub use fight::{FightAudit, audit_fight};
-pub use record::{AttackRecord, Foul, Likelihood, Measured, Replay, Shot};
-pub use session::{SessionAudit, Survey};
-pub use tally::{Count, Tally};
+pub(crate) use fight::{FightAudit, audit_fight};
+pub use record::AttackRecord;
+pub(crate) use record::{Foul, Likelihood, Measured, Replay, Shot};
+pub(crate) use session::{SessionAudit, Survey};
+pub(crate) use tally::{Count, Tally};

@@ -28,7 +28,7 @@ impl SessionAudit {
 }
 
 /// The first pass.
-pub struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     facts: SessionFacts,
     settings: &'a Settings,
     stored: Option<Calibration>,
@@ -40,7 +40,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// A `stored` calibration is used unless it was made with other settings.
-    pub fn new(facts: SessionFacts, stored: Option<Calibration>, settings: &'a Settings) -> Survey<'a> {
+    pub(crate) fn new(facts: SessionFacts, stored: Option<Calibration>, settings: &'a Settings) -> Survey<'a> {
         let stored = stored.filter(|c| {
             (c.client_padding, c.place_when_unloaded) == (settings.client_padding, settings.place_when_unloaded)
         });
@@ -55,7 +55,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn add(&mut self, fight: &Fight) {
+    pub(crate) fn add(&mut self, fight: &Fight) {
         let confirmed = confirm(fight, &self.facts, self.settings);
         let clicks = clicks(fight, &confirmed, self.settings);
         let rulings = self.settings.check().judge(fight, &confirmed, &clicks, self.settings);
@@ -89,7 +89,7 @@ impl<'a> Survey<'a> {
         self.samples.push(Sample { schedule: Schedule::new(&fight, self.facts.carrier), fight, clicks });
     }
 
-    pub fn finish(mut self) -> SessionAudit {
+    pub(crate) fn finish(mut self) -> SessionAudit {
         self.fouls.values_mut().for_each(|fouls| fouls.sort_unstable());
         SessionAudit {
             source: AckSource::choose(&self.facts, self.settings.ack_source),

@@ -6,14 +6,14 @@ use crate::model::limits::{BATCH_SIZE, Limit};
 use crate::model::{Malformed, Reader};
 use libdeflater::{DecompressionError, Decompressor};
 
-pub const DEFLATE: u8 = 0x00;
+pub(crate) const DEFLATE: u8 = 0x00;
 const SNAPPY: u8 = 0x01;
 const UNCOMPRESSED: u8 = 0xff;
-pub const METHODS: [u8; 3] = [DEFLATE, SNAPPY, UNCOMPRESSED];
+pub(crate) const METHODS: [u8; 3] = [DEFLATE, SNAPPY, UNCOMPRESSED];
 
 /// Whether batches start with a method byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Framing {
+pub(crate) enum Framing {
     #[default]
     Bare,
     Method,
@@ -22,7 +22,7 @@ pub enum Framing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BatchError {
+pub(crate) enum BatchError {
     Corrupt,
     UnknownMethod(u8),
     Limit(Limit),
@@ -30,7 +30,7 @@ pub enum BatchError {
 
 /// A run of packets whose lengths have been checked.
 #[derive(Clone, Debug)]
-pub struct Packets<'a>(Reader<'a>);
+pub(crate) struct Packets<'a>(Reader<'a>);
 
 impl<'a> Iterator for Packets<'a> {
     type Item = &'a [u8];
@@ -42,7 +42,7 @@ impl<'a> Iterator for Packets<'a> {
 }
 
 /// Buffers and inflate state, shared by all the sessions of a thread.
-pub struct Unpacker {
+pub(crate) struct Unpacker {
     inflater: Decompressor,
     input: Vec<u8>,
     buffer: Vec<u8>,
@@ -57,7 +57,11 @@ impl Default for Unpacker {
 impl Unpacker {
     /// Returns the packets, and the framing that they proved to have.
     #[inline]
-    pub fn unpack<'a>(&'a mut self, batch: &'a [u8], framing: Framing) -> Result<(Packets<'a>, Framing), BatchError> {
+    pub(crate) fn unpack<'a>(
+        &'a mut self,
+        batch: &'a [u8],
+        framing: Framing,
+    ) -> Result<(Packets<'a>, Framing), BatchError> {
         let bare = || Ok((split(batch)?, Framing::Bare));
         match framing {
             Framing::Bare => bare(),

@@ -8,28 +8,28 @@ use ctr::Ctr128BE;
 use ctr::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use sha2::{Digest, Sha256};
 
-pub const CHECKSUM_SIZE: usize = 8;
+pub(crate) const CHECKSUM_SIZE: usize = 8;
 
 /// Where a batch lies in its direction's stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
+pub(crate) struct Position {
     pub offset: u64,
     pub count: u64,
 }
 
 impl Position {
-    pub const START: Position = Position { offset: 0, count: 0 };
+    pub(crate) const START: Position = Position { offset: 0, count: 0 };
 
     #[must_use]
-    pub fn after(self, batches: u64, bytes: u64) -> Position {
+    pub(crate) fn after(self, batches: u64, bytes: u64) -> Position {
         Position { offset: self.offset.saturating_add(bytes), count: self.count.saturating_add(batches) }
     }
 }
 
-pub struct Keystream(Ctr128BE<Aes256>);
+pub(crate) struct Keystream(Ctr128BE<Aes256>);
 
 impl Keystream {
-    pub fn new(key: &SessionKey) -> Keystream {
+    pub(crate) fn new(key: &SessionKey) -> Keystream {
         // As GCM counts: a 12-byte nonce, here the start of the key, and then 2 for the first block of data.
         let mut first_block = [0; 16];
         first_block[..12].copy_from_slice(&key.0[..12]);
@@ -38,7 +38,7 @@ impl Keystream {
     }
 
     /// XORs the stream from `offset` into `bytes`.
-    pub fn apply_at(&mut self, offset: u64, bytes: &mut [u8]) {
+    pub(crate) fn apply_at(&mut self, offset: u64, bytes: &mut [u8]) {
         self.0.seek(offset);
         self.0.apply_keystream(bytes);
     }
@@ -46,20 +46,20 @@ impl Keystream {
 
 /// The batch without its checksum, if the checksum is right.
 #[inline]
-pub fn verify<'a>(key: &SessionKey, count: u64, plain: &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn verify<'a>(key: &SessionKey, count: u64, plain: &'a [u8]) -> Option<&'a [u8]> {
     let (data, checksum) = plain.split_last_chunk::<CHECKSUM_SIZE>()?;
     let digest = Sha256::new_with_prefix(count.to_le_bytes()).chain_update(data).chain_update(key.0).finalize();
     digest.starts_with(checksum).then_some(data)
 }
 
-pub struct Decryptor {
+pub(crate) struct Decryptor {
     key: SessionKey,
     stream: Keystream,
     pub position: Position,
 }
 
 impl Decryptor {
-    pub fn new(key: SessionKey, position: Position) -> Decryptor {
+    pub(crate) fn new(key: SessionKey, position: Position) -> Decryptor {
         let mut stream = Keystream::new(&key);
         stream.0.seek(position.offset);
         Decryptor { key, stream, position }
@@ -67,7 +67,7 @@ impl Decryptor {
 
     /// Moves past the batch whether or not it verifies: a corrupt batch keeps its length and count.
     #[inline]
-    pub fn open<'a>(&mut self, sealed: &[u8], buffer: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    pub(crate) fn open<'a>(&mut self, sealed: &[u8], buffer: &'a mut Vec<u8>) -> Option<&'a [u8]> {
         if buffer.len() < sealed.len() {
             buffer.resize(sealed.len(), 0);
         }
@@ -81,20 +81,20 @@ impl Decryptor {
 
 /// The sender's half, for the tests of what stands on the cipher.
 #[cfg(test)]
-pub mod testing {
+pub(crate) mod testing {
     use super::*;
     use crate::model::{Moment, Timestamp};
     use crate::transport::{Message, MessageNo};
 
-    pub const KEY: SessionKey = SessionKey([9; 32]);
+    pub(crate) const KEY: SessionKey = SessionKey([9; 32]);
 
     /// An uncompressed batch of one one-byte packet.
-    pub fn plain_batch(packet: u8) -> [u8; 3] {
+    pub(crate) fn plain_batch(packet: u8) -> [u8; 3] {
         [0xff, 1, packet]
     }
 
     /// The start of a stream under `KEY`. Each batch is 11 bytes long, and its packet is its count.
-    pub fn sealed_batches(batches: u8) -> Vec<Vec<u8>> {
+    pub(crate) fn sealed_batches(batches: u8) -> Vec<Vec<u8>> {
         let mut stream = Keystream::new(&KEY);
         let seal = |count: u8| {
             let plain = plain_batch(count);
@@ -106,7 +106,7 @@ pub mod testing {
         (0..batches).map(seal).collect()
     }
 
-    pub fn message(bytes: &[u8]) -> Message<'_> {
+    pub(crate) fn message(bytes: &[u8]) -> Message<'_> {
         Message { number: MessageNo(1), channel: 0, at: Moment::default(), seen: Timestamp(0), bytes: bytes.into() }
     }
 }

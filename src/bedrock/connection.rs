@@ -15,14 +15,14 @@ use crate::transport::{Ack, Delivery, Interval, Message, MessageNo, Missing};
 
 /// What a gap is a gap in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lost {
+pub(crate) enum Lost {
     ServerData,
     ClientData,
     ClientAck,
 }
 
 /// Takes the game's traffic, in the order that it took effect.
-pub trait Listener {
+pub(crate) trait Listener {
     /// The server packets up to the next call came in one batch. A proxy log has no numbers to acknowledge.
     fn server_batch(&mut self, number: Option<MessageNo>, at: Moment);
     fn server_packet(&mut self, packet: ServerPacket) -> Result<(), Limit>;
@@ -32,7 +32,7 @@ pub trait Listener {
     fn gap(&mut self, lost: Lost, interval: Interval);
 }
 
-pub struct Connection {
+pub(crate) struct Connection {
     envelope: Envelope,
     exchange: KeyExchange,
     pub client: Option<Side>,
@@ -54,7 +54,7 @@ pub struct Connection {
 
 impl Connection {
     /// `may_encrypt` is false on transports that leave Bedrock's own encryption off.
-    pub fn new(may_encrypt: bool, fallback: Option<u32>) -> Connection {
+    pub(crate) fn new(may_encrypt: bool, fallback: Option<u32>) -> Connection {
         Connection {
             envelope: Envelope::new(may_encrypt),
             exchange: KeyExchange::default(),
@@ -73,7 +73,7 @@ impl Connection {
     }
 
     #[inline]
-    pub fn receive(
+    pub(crate) fn receive(
         &mut self,
         side: Side,
         delivery: Delivery<'_>,
@@ -168,7 +168,7 @@ impl Connection {
     }
 
     /// Takes one record of a proxy log, in which the client is the first side.
-    pub fn logged_packet(
+    pub(crate) fn logged_packet(
         &mut self,
         side: Side,
         packet: &[u8],
@@ -320,25 +320,25 @@ impl Connection {
         }
     }
 
-    pub fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
+    pub(crate) fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
         self.envelope.finish(keyring)
     }
 
     /// The refusal, if the packets so far show that they were read with the wrong layout.
-    pub fn wrong_layout(&self) -> Option<Refusal> {
+    pub(crate) fn wrong_layout(&self) -> Option<Refusal> {
         let (kind, field) = self.fit.disproof()?;
         Some(Refusal::Layout { protocol: self.protocol?.number, packet: kind.into_str(), field: Box::new(field) })
     }
 
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         self.envelope.holds_back()
     }
 
-    pub fn is_encrypted(&self) -> bool {
+    pub(crate) fn is_encrypted(&self) -> bool {
         self.envelope.is_encrypted()
     }
 
-    pub fn is_decrypted(&self) -> bool {
+    pub(crate) fn is_decrypted(&self) -> bool {
         self.envelope.is_decrypted()
     }
 }

@@ -18,7 +18,7 @@ struct KindCount {
 }
 
 #[derive(Debug, Default)]
-pub struct Fit {
+pub(crate) struct Fit {
     /// The protocol is not in the table, or came from the user and not from the client.
     pub guessed: bool,
     counts: [KindCount; PacketKind::VARIANTS.len()],
@@ -28,11 +28,11 @@ pub struct Fit {
 
 impl Fit {
     #[inline]
-    pub fn fits(&mut self, kind: PacketKind) {
+    pub(crate) fn fits(&mut self, kind: PacketKind) {
         self.counts[kind as usize].fits += 1;
     }
 
-    pub fn misfits(&mut self, kind: PacketKind, field: PacketField) {
+    pub(crate) fn misfits(&mut self, kind: PacketKind, field: PacketField) {
         let count = &mut self.counts[kind as usize];
         if count.misfits == 0 {
             self.first_misfits.push((kind, field));
@@ -41,7 +41,7 @@ impl Fit {
     }
 
     /// A kind of packet that shows the layout to be wrong, and where it first misfit.
-    pub fn disproof(&self) -> Option<(PacketKind, PacketField)> {
+    pub(crate) fn disproof(&self) -> Option<(PacketKind, PacketField)> {
         let is_lone = self.counts.iter().map(|count| count.misfits).sum::<u64>() == 1;
         let disproofs = self.first_misfits.iter().copied().filter(|&(kind, _)| match self.counts[kind as usize] {
             KindCount { fits, misfits } if !self.guessed => misfits >= PATTERN && misfits > fits,

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::Value;
 
 #[derive(Default)]
-pub struct Login {
+pub(crate) struct Login {
     pub name: Option<String>,
     pub client_key: Vec<u8>,
 }
@@ -27,7 +27,7 @@ fn text(value: &Value) -> Option<&str> {
 }
 
 /// Reads what follows a Login's protocol number. It goes by shape, since peers took up `Token` at different times.
-pub fn read_login(reader: &mut Reader<'_>) -> Result<Login, Malformed> {
+pub(crate) fn read_login(reader: &mut Reader<'_>) -> Result<Login, Malformed> {
     let mut request = Reader::new(reader.prefixed()?);
     let mut sized = || request.u32_le().and_then(|length| request.take(length as usize));
     let identity: Value = serde_json::from_slice(sized()?).map_err(|_| Malformed)?;
@@ -46,7 +46,7 @@ pub fn read_login(reader: &mut Reader<'_>) -> Result<Login, Malformed> {
 }
 
 /// The salt and the server's public key, each empty if the handshake lacks it.
-pub fn read_handshake(reader: &mut Reader<'_>) -> (Vec<u8>, Vec<u8>) {
+pub(crate) fn read_handshake(reader: &mut Reader<'_>) -> (Vec<u8>, Vec<u8>) {
     let jwt = reader.prefixed().ok().and_then(|jwt| str::from_utf8(jwt).ok()).unwrap_or("");
     let field = |index, name| text(&segment(jwt, index)[name]).and_then(decode_base64).unwrap_or_default();
     (field(CLAIMS, "salt"), field(HEADER, "x5u"))

@@ -6,10 +6,10 @@ mod connection;
 mod envelope;
 mod fit;
 mod login;
-pub mod packets;
+pub(crate) mod packets;
 mod resync;
 mod version;
 
-pub use connection::{Connection, Listener, Lost};
-pub use envelope::Buffers;
-pub use version::{Protocol, VERSIONS};
+pub(crate) use connection::{Connection, Listener, Lost};
+pub(crate) use envelope::Buffers;
+pub(crate) use version::{Protocol, VERSIONS};

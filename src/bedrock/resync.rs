@@ -37,13 +37,13 @@ const WINDOW: u64 = 1 << 14;
 
 /// The work that a session may still spend on searches. Readable traffic earns it back.
 #[derive(Debug, Default)]
-pub struct Budget {
+pub(crate) struct Budget {
     spent: usize,
 }
 
 impl Budget {
     #[inline]
-    pub fn earn(&mut self) {
+    pub(crate) fn earn(&mut self) {
         self.spent = self.spent.saturating_sub(CHEAP_HASHING as usize);
     }
 
@@ -55,46 +55,46 @@ impl Budget {
 
 /// Consecutive batches, of which the first lies between two positions.
 #[derive(Debug)]
-pub struct Search {
+pub(crate) struct Search {
     lowest: Position,
     highest: Position,
     pub run: Vec<Message<'static>>,
 }
 
 impl Search {
-    pub fn between(lowest: Position, highest: Position) -> Search {
+    pub(crate) fn between(lowest: Position, highest: Position) -> Search {
         Search { lowest, highest, run: Vec::new() }
     }
 
     /// For the first batch of a stream.
-    pub fn at_start() -> Search {
+    pub(crate) fn at_start() -> Search {
         Search::between(Position::START, Position::START)
     }
 
-    pub fn hold(&mut self, batch: &Message<'_>) {
+    pub(crate) fn hold(&mut self, batch: &Message<'_>) {
         self.run.push(Message { bytes: Cow::Owned(batch.bytes.to_vec()), ..*batch });
     }
 
     /// Gives up on the run, and looks for what follows it.
-    pub fn skip_run(&mut self) {
+    pub(crate) fn skip_run(&mut self) {
         for batch in self.run.drain(..) {
             self.lowest = self.lowest.after(1, batch.bytes.len() as u64);
             self.highest = self.highest.after(1, batch.bytes.len() as u64);
         }
     }
 
-    pub fn widen(&mut self, missing: Missing) {
+    pub(crate) fn widen(&mut self, missing: Missing) {
         self.skip_run();
         self.highest = self.highest.after(missing.messages, missing.bytes);
     }
 
     /// Allows for the batches so far having been in the clear.
-    pub fn allow_start(&mut self) {
+    pub(crate) fn allow_start(&mut self) {
         self.lowest = Position::START;
     }
 
     /// Whether the run is long enough to try. Without method bytes a longer run would not help.
-    pub fn is_ripe(&self, has_method: bool) -> bool {
+    pub(crate) fn is_ripe(&self, has_method: bool) -> bool {
         let offsets = (self.highest.offset - self.lowest.offset) as f64;
         let counts = (self.highest.count - self.lowest.count) as f64 + 1.0;
         let surviving = (METHODS.len() as f64 / 256.0).powi(self.run.len() as i32);
@@ -108,7 +108,7 @@ impl Search {
     }
 
     /// The key and the position of the run's first batch.
-    pub fn find(
+    pub(crate) fn find(
         &self,
         keys: &[SessionKey],
         has_method: bool,
@@ -170,7 +170,7 @@ impl Search {
         Ok(None)
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.lowest == self.highest
     }
 }

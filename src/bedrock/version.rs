@@ -3,7 +3,7 @@
 use crate::model::Refusal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ItemForm {
+pub(crate) enum ItemForm {
     /// A varint id, of which 0 ends the item.
     Compact,
     /// A fixed id, and a stack id with its kind.
@@ -12,7 +12,7 @@ pub enum ItemForm {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TransactionForm {
+pub(crate) enum TransactionForm {
     /// Earlier values tell which fields follow.
     Implied,
     /// Fields are optional, and some have a second presence byte.
@@ -21,14 +21,14 @@ pub enum TransactionForm {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputFlags {
+pub(crate) enum InputFlags {
     BitSet,
     OptionalList,
     List,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub link_tail_size: usize,
     pub input_has_aim: bool,
     pub input_flags: InputFlags,
@@ -88,7 +88,7 @@ const V2193: Layout = Layout {
 const V2225: Layout = Layout { attack_has_hand: true, block_seats: true, ..V2193 };
 
 /// Protocol number, first game version and layout of each release, oldest first.
-pub const VERSIONS: &[(u32, &str, Layout)] = &[
+pub(crate) const VERSIONS: &[(u32, &str, Layout)] = &[
     (685, "1.21.0", V685),
     (686, "1.21.2", V685),
     (712, "1.21.20", V712),
@@ -116,7 +116,7 @@ pub const VERSIONS: &[(u32, &str, Layout)] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Protocol {
+pub(crate) struct Protocol {
     pub number: u32,
     /// The release whose layout is used: this one, or the newest before it.
     pub read_as: u32,
@@ -126,7 +126,7 @@ pub struct Protocol {
 }
 
 impl Protocol {
-    pub fn new(number: u32) -> Result<Protocol, Refusal> {
+    pub(crate) fn new(number: u32) -> Result<Protocol, Refusal> {
         let (read_as, game, layout) =
             VERSIONS.iter().rfind(|row| row.0 <= number).ok_or(Refusal::OldProtocol(number))?;
         Ok(Protocol { number, read_as: *read_as, game: (*read_as == number).then_some(*game), layout })

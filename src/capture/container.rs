@@ -5,10 +5,10 @@ use crate::model::decode_text;
 use flate2::read::MultiGzDecoder;
 use std::io::{Cursor, Read};
 
-pub type Stream = Box<dyn Read + Send>;
+pub(crate) type Stream = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     /// pcap or pcapng.
     Capture,
     ProxyLog,
@@ -19,7 +19,7 @@ pub enum Format {
 const HEAD: u64 = 256;
 
 /// Returns the format and the unpacked content from its first byte.
-pub fn open(stream: Stream) -> Result<(Format, Stream), CaptureError> {
+pub(crate) fn open(stream: Stream) -> Result<(Format, Stream), CaptureError> {
     let (mut head, mut stream) = peek(stream)?;
     match head[..] {
         [0x1f, 0x8b, ..] => (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?,

@@ -31,7 +31,7 @@ impl From<SocketAddr> for Endpoint {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct UdpDatagram<'a> {
+pub(crate) struct UdpDatagram<'a> {
     pub source: Endpoint,
     pub destination: Endpoint,
     pub payload: &'a [u8],
@@ -40,7 +40,7 @@ pub struct UdpDatagram<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Unpacked<'a> {
+pub(crate) enum Unpacked<'a> {
     Udp(UdpDatagram<'a>),
     /// Not UDP, or a fragment that completes nothing yet.
     Other,
@@ -53,7 +53,7 @@ const FRAGMENT_LIFE: Span = Span::seconds(2);
 const LOOSE_FRAGMENTS: usize = 1024;
 
 #[derive(Default)]
-pub struct LinkDecoder {
+pub(crate) struct LinkDecoder {
     pool: IpDefragPool<Timestamp>,
     swept: Timestamp,
     loose: usize,
@@ -62,7 +62,7 @@ pub struct LinkDecoder {
 
 impl LinkDecoder {
     #[inline]
-    pub fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
+    pub(crate) fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
         match ip_packet(frame.link, frame.bytes) {
             Ok(ip) => ip.and_then(|ip| self.udp(ip, frame.bytes.len(), now)).map_or(Unpacked::Other, Unpacked::Udp),
             Err(link) => Unpacked::UnsupportedLink(link),

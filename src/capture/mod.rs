@@ -7,10 +7,11 @@ mod proxy_log;
 mod s2;
 mod window;
 
-pub use container::{Format, Stream, open};
-pub use link::{Endpoint, LinkDecoder, UdpDatagram, Unpacked};
-pub use pcap::{LinkFrame, PcapReader, PcapRecord};
-pub use proxy_log::{Direction, ProxyLogReader, ProxyPacket};
+pub(crate) use container::{Format, Stream, open};
+pub(crate) use link::{Endpoint, LinkDecoder, UdpDatagram, Unpacked};
+pub(crate) use pcap::{LinkFrame, PcapReader, PcapRecord};
+pub use proxy_log::Direction;
+pub(crate) use proxy_log::{ProxyLogReader, ProxyPacket};
 
 use crate::model::limits::Limit;
 use std::io;

@@ -10,7 +10,7 @@ use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, InterfaceDescriptionBlock, Linktype, OptionCode, PcapHeader, SecretsType};
 
 #[derive(Clone, Copy, Debug)]
-pub struct LinkFrame<'a> {
+pub(crate) struct LinkFrame<'a> {
     /// Absent from simple packet blocks.
     pub time: Option<Timestamp>,
     pub link: Linktype,
@@ -18,7 +18,7 @@ pub struct LinkFrame<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum PcapRecord<'a> {
+pub(crate) enum PcapRecord<'a> {
     Frame(LinkFrame<'a>),
     /// An NSS key log from a secrets block.
     TlsSecrets(&'a [u8]),
@@ -27,7 +27,7 @@ pub enum PcapRecord<'a> {
     Other,
 }
 
-pub struct PcapReader {
+pub(crate) struct PcapReader {
     window: Window,
     variant: PcapVariant,
 }
@@ -56,7 +56,7 @@ const BIG_ENDIAN_MARK: [u8; 4] = [0x1a, 0x2b, 0x3c, 0x4d];
 const OBSOLETE_PACKET: u32 = 2;
 
 impl PcapReader {
-    pub fn new(stream: Stream) -> Result<PcapReader, CaptureError> {
+    pub(crate) fn new(stream: Stream) -> Result<PcapReader, CaptureError> {
         let mut window = Window::new(stream);
         let variant = if window.peek(4)? == SECTION_MAGIC {
             PcapVariant::Blocks(Section::default())
@@ -68,7 +68,7 @@ impl PcapReader {
     }
 
     #[inline]
-    pub fn next_record(&mut self) -> Result<Option<PcapRecord<'_>>, CaptureError> {
+    pub(crate) fn next_record(&mut self) -> Result<Option<PcapRecord<'_>>, CaptureError> {
         if self.window.at_end()? {
             return Ok(None);
         }

@@ -16,14 +16,14 @@ pub enum Direction {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct ProxyPacket<'a> {
+pub(crate) struct ProxyPacket<'a> {
     pub time: Timestamp,
     pub direction: Direction,
     /// The packet's header and body, or nothing if its record does not decompress.
     pub bytes: &'a [u8],
 }
 
-pub struct ProxyLogReader {
+pub(crate) struct ProxyLogReader {
     window: Window,
     /// Where version 5 decompresses each record.
     unpacked: Option<Vec<u8>>,
@@ -40,7 +40,7 @@ impl From<Malformed> for CaptureError {
 }
 
 impl ProxyLogReader {
-    pub fn new(mut stream: Stream) -> Result<ProxyLogReader, CaptureError> {
+    pub(crate) fn new(mut stream: Stream) -> Result<ProxyLogReader, CaptureError> {
         let mut header = [0; 16];
         stream.read_exact(&mut header)?;
         let mut header = Reader::new(&header[4..]);
@@ -59,7 +59,7 @@ impl ProxyLogReader {
         })
     }
 
-    pub fn next_packet(&mut self) -> Result<Option<ProxyPacket<'_>>, CaptureError> {
+    pub(crate) fn next_packet(&mut self) -> Result<Option<ProxyPacket<'_>>, CaptureError> {
         if self.window.at_end()? {
             return Ok(None);
         }

@@ -3,7 +3,7 @@
 use crate::model::limits::RECORD_SIZE;
 use crate::model::{Malformed, Reader};
 
-pub fn decompress(block: &[u8], out: &mut Vec<u8>) -> Result<(), Malformed> {
+pub(crate) fn decompress(block: &[u8], out: &mut Vec<u8>) -> Result<(), Malformed> {
     let mut block = Reader::new(block);
     let size = usize::try_from(block.varint()?).map_err(|_| Malformed)?;
     RECORD_SIZE.check(size).map_err(|_| Malformed)?;

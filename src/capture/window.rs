@@ -7,7 +7,7 @@ use std::io::ErrorKind;
 /// Small enough to stay in the processor's cache between the read and the parse.
 const USUAL_SIZE: usize = 128 << 10;
 
-pub struct Window {
+pub(crate) struct Window {
     stream: Stream,
     buffer: Vec<u8>,
     start: usize,
@@ -15,19 +15,19 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(stream: Stream) -> Window {
+    pub(crate) fn new(stream: Stream) -> Window {
         Window { stream, buffer: vec![0; USUAL_SIZE], start: 0, end: 0 }
     }
 
     /// Whether the stream ended cleanly here.
     #[inline]
-    pub fn at_end(&mut self) -> Result<bool, CaptureError> {
+    pub(crate) fn at_end(&mut self) -> Result<bool, CaptureError> {
         Ok(self.start == self.end && self.refill(1)? == 0)
     }
 
     /// The next `length` bytes, left unread.
     #[inline]
-    pub fn peek(&mut self, length: usize) -> Result<&[u8], CaptureError> {
+    pub(crate) fn peek(&mut self, length: usize) -> Result<&[u8], CaptureError> {
         while self.end - self.start < length {
             if self.refill(length)? == 0 {
                 return Err(CaptureError::CutOff);
@@ -37,7 +37,7 @@ impl Window {
     }
 
     #[inline]
-    pub fn take(&mut self, length: usize) -> Result<&[u8], CaptureError> {
+    pub(crate) fn take(&mut self, length: usize) -> Result<&[u8], CaptureError> {
         self.peek(length)?;
         self.start += length;
         Ok(&self.buffer[self.start - length..self.start])

@@ -1,11 +1,11 @@
 //! Judges clicks as an anti-cheat does. Each check is a folder behind [`Check`].
 
 mod cause;
-pub mod hitbox_b;
+pub(crate) mod hitbox_b;
 mod rule;
 
-pub use cause::Cause;
-pub use rule::{ByRule, PerRule, Rule, by_rule};
+pub(crate) use cause::Cause;
+pub(crate) use rule::{ByRule, PerRule, Rule, by_rule};
 
 use crate::replay::client::ClientSide;
 use crate::replay::server::Confirmed;

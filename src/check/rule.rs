@@ -32,9 +32,9 @@ impl fmt::Display for Rule {
 }
 
 /// A value for each rule under the rule's name, as JSON has it.
-pub type ByRule<T> = BTreeMap<&'static str, T>;
+pub(crate) type ByRule<T> = BTreeMap<&'static str, T>;
 
-pub fn by_rule<T>(rules: &[Rule], mut value: impl FnMut(Rule) -> T) -> ByRule<T> {
+pub(crate) fn by_rule<T>(rules: &[Rule], mut value: impl FnMut(Rule) -> T) -> ByRule<T> {
     rules.iter().map(|&rule| (rule.name, value(rule))).collect()
 }
 

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
+pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     require_distinct(args.output.iter().chain(&args.save_profile))?;
     let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
     job.context.all_rows = args.all;

@@ -25,13 +25,13 @@ Examples:
 
 Exit status: 0 when done, fouls included; 1 when the gate fails; 2 for unusable input or usage."
 )]
-pub struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Print each fight's fouls, with the trackers side by side, and export them
     #[command(after_help = "\
 Examples:
@@ -73,7 +73,7 @@ Examples:
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Input")]
-pub struct InputArgs {
+pub(crate) struct InputArgs {
     /// Captures (pcap or pcapng, also gzip or zstd), proxy logs, fight files, folders of them, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
@@ -90,7 +90,7 @@ pub struct InputArgs {
 
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Audit")]
-pub struct AuditArgs {
+pub(crate) struct AuditArgs {
     /// Settings in TOML: the threshold, and everything about the check that is assumed
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
@@ -106,7 +106,7 @@ pub struct AuditArgs {
 
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Filters")]
-pub struct FilterArgs {
+pub(crate) struct FilterArgs {
     /// Only this player's attacks
     #[arg(long, value_name = "NAME")]
     pub attacker: Option<String>,
@@ -122,14 +122,14 @@ pub struct FilterArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct TrackerArgs {
+pub(crate) struct TrackerArgs {
     /// Also replay through your own tracker; the command is split as a shell would, but run without one
     #[arg(long, value_name = "NAME=COMMAND", value_parser = tracker, help_heading = "Audit")]
     pub tracker: Vec<TrackerSpec>,
 }
 
 #[derive(Debug, Args)]
-pub struct AnalyzeArgs {
+pub(crate) struct AnalyzeArgs {
     /// Write a .csv, .parquet, .json, .html or .md file
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -151,7 +151,7 @@ pub struct AnalyzeArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct InspectArgs {
+pub(crate) struct InspectArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -160,7 +160,7 @@ pub struct InspectArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct ExplainArgs {
+pub(crate) struct ExplainArgs {
     /// The attack's number within its session
     #[arg(long, value_name = "N")]
     pub attack: u32,
@@ -173,7 +173,7 @@ pub struct ExplainArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct ExtractArgs {
+pub(crate) struct ExtractArgs {
     /// The folder to write to, which is made if need be
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
@@ -188,7 +188,7 @@ pub struct ExtractArgs {
 
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("rule").args(["baseline", "max_fouls"]).required(true).multiple(true))]
-pub struct GateArgs {
+pub(crate) struct GateArgs {
     /// Fail on anything worse than in this file, and on a fight that is missing or new
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,

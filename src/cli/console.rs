@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// Standard output has been closed, and there is no other output to make.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
-pub struct NobodyListens;
+pub(crate) struct NobodyListens;
 
 #[derive(Clone)]
-pub struct Console {
+pub(crate) struct Console {
     /// Draws only on a terminal.
     pub progress: ProgressBar,
     closed: Arc<AtomicBool>,
@@ -31,23 +31,23 @@ impl Default for Console {
 
 impl Console {
     /// A writer for which a closed pipe is no error.
-    pub fn stdout(&self) -> Console {
+    pub(crate) fn stdout(&self) -> Console {
         self.clone()
     }
 
-    pub fn is_closed(&self) -> bool {
+    pub(crate) fn is_closed(&self) -> bool {
         self.closed.load(Ordering::Relaxed)
     }
 
-    pub fn style(&self) -> Style {
+    pub(crate) fn style(&self) -> Style {
         if AutoStream::choice(&io::stdout()) == ColorChoice::Never { Style::Plain } else { Style::Colour }
     }
 
-    pub fn warning(&self, message: &str) {
+    pub(crate) fn warning(&self, message: &str) {
         self.diagnostic("warning", AnsiColor::Yellow, message);
     }
 
-    pub fn error(&self, message: &str) {
+    pub(crate) fn error(&self, message: &str) {
         self.diagnostic("error", AnsiColor::Red, message);
     }
 

@@ -29,7 +29,7 @@ impl Messages {
 }
 
 #[derive(Default)]
-pub struct Diagnostics {
+pub(crate) struct Diagnostics {
     /// Inputs and sessions that were not read to their end.
     unread: Messages,
     survived: Messages,
@@ -45,11 +45,11 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn warn(&mut self, message: String) {
+    pub(crate) fn warn(&mut self, message: String) {
         self.survived.push(message);
     }
 
-    pub fn file(&mut self, file: &FileReport) {
+    pub(crate) fn file(&mut self, file: &FileReport) {
         let path = &file.name.path;
         self.frames += file.frames;
         self.readable_files += u64::from(file.problem.is_none() || file.frames > 0);
@@ -85,11 +85,11 @@ impl Diagnostics {
     }
 
     /// Notes a session that the filters leave out. Its troubles are not this run's, and would name its player.
-    pub fn unselected_session(&mut self, session: &SessionReport) {
+    pub(crate) fn unselected_session(&mut self, session: &SessionReport) {
         self.readable_sessions += u64::from(session.protocol.is_some());
     }
 
-    pub fn session(&mut self, session: &SessionReport) {
+    pub(crate) fn session(&mut self, session: &SessionReport) {
         if self.files_only {
             return;
         }
@@ -131,16 +131,16 @@ impl Diagnostics {
         }
     }
 
-    pub fn unread(&self) -> Vec<String> {
+    pub(crate) fn unread(&self) -> Vec<String> {
         self.unread.lines().collect()
     }
 
-    pub fn survived(&self) -> Vec<String> {
+    pub(crate) fn survived(&self) -> Vec<String> {
         self.survived.lines().collect()
     }
 
     /// Fails if no file could be read. The first cause becomes the error, and the others stay warnings.
-    pub fn require_a_file(&mut self) -> Result<()> {
+    pub(crate) fn require_a_file(&mut self) -> Result<()> {
         if self.readable_files > 0 {
             return Ok(());
         }
@@ -148,7 +148,7 @@ impl Diagnostics {
         bail!("no captures, proxy logs or fight files were found, so there are no fights to read")
     }
 
-    pub fn require_a_session(&mut self) -> Result<()> {
+    pub(crate) fn require_a_session(&mut self) -> Result<()> {
         if self.readable_sessions > 0 {
             return Ok(());
         }
@@ -167,7 +167,7 @@ impl Diagnostics {
         )
     }
 
-    pub fn fail_with_first_cause(&mut self) -> Result<()> {
+    pub(crate) fn fail_with_first_cause(&mut self) -> Result<()> {
         if self.unread.kept.is_empty() { Ok(()) } else { bail!(self.unread.kept.remove(0)) }
     }
 }

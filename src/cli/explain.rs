@@ -11,7 +11,7 @@ use std::io::{BufWriter, Write};
 
 const MOST_LISTED: usize = 8;
 
-pub fn run(args: &ExplainArgs, console: &Console) -> Result<()> {
+pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<()> {
     let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Trace, console)?;
     let number = args.attack;
     job.options.selection.attack = Some(number);

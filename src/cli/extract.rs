@@ -12,7 +12,7 @@ use crate::timeline::file::{self, Provenance};
 use anyhow::{Context, Result};
 use std::io::Write;
 
-pub fn run(args: &ExtractArgs, console: &Console) -> Result<()> {
+pub(crate) fn run(args: &ExtractArgs, console: &Console) -> Result<()> {
     let mut job = Job::new(&args.input, &args.audit, &[], Depth::Trace, console)?;
     let (mut written, mut content) = (0, Vec::new());
     let mut pseudonyms = (!args.keep_names).then(Pseudonyms::default);

@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-pub fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(TEXT_FILE_SIZE.most as u64 + 1).read_to_end(&mut bytes)?;
     TEXT_FILE_SIZE.check(bytes.len())?;
@@ -17,14 +17,18 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// Reads and parses a file, naming it and its part in any error.
-pub fn load<T, E: Into<anyhow::Error>>(what: &str, path: &Path, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<T> {
+pub(crate) fn load<T, E: Into<anyhow::Error>>(
+    what: &str,
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T> {
     read_text(path)
         .and_then(|text| parse(&text).map_err(Into::into))
         .with_context(|| format!("{what} {}", path.display()))
 }
 
 /// Refuses a run in which one output would replace another.
-pub fn require_distinct<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub(crate) fn require_distinct<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let mut taken = HashMap::new();
     for path in outputs {
         let target = behind_links(path);
@@ -40,7 +44,7 @@ pub fn require_distinct<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> R
 }
 
 /// Removes what an earlier run wrote to `path`. `is_output` is asked about the start of the file.
-pub fn remove_earlier(path: &Path, is_output: impl FnOnce(&str) -> bool) -> Result<()> {
+pub(crate) fn remove_earlier(path: &Path, is_output: impl FnOnce(&str) -> bool) -> Result<()> {
     const START: u64 = 256;
     let mut start = Vec::new();
     let is_read = path.is_file() && File::open(path).and_then(|file| file.take(START).read_to_end(&mut start)).is_ok();
@@ -55,14 +59,14 @@ pub fn remove_earlier(path: &Path, is_output: impl FnOnce(&str) -> bool) -> Resu
 ///
 /// Until then it is a file without a name, which the system removes however the run ends. So no signal needs a
 /// handler, and one that the user has chosen to ignore, as with `nohup`, stays ignored.
-pub struct Draft {
+pub(crate) struct Draft {
     unnamed: File,
     target: PathBuf,
     shown: PathBuf,
 }
 
 /// A complete output under a hidden name, which only has to be renamed.
-pub struct Staged {
+pub(crate) struct Staged {
     hidden: NamedTempFile,
     target: PathBuf,
     shown: PathBuf,
@@ -70,7 +74,7 @@ pub struct Staged {
 
 impl Draft {
     /// `is_input` is asked about the real path of a file that would be replaced.
-    pub fn new(path: &Path, is_input: impl FnOnce(&Path) -> bool) -> Result<Draft> {
+    pub(crate) fn new(path: &Path, is_input: impl FnOnce(&Path) -> bool) -> Result<Draft> {
         survive_file_size_limit();
         let existing = path.metadata().ok();
         // Through a link, the file is replaced and not the link.
@@ -92,33 +96,33 @@ impl Draft {
         Ok(Draft { unnamed, target, shown: path.to_owned() })
     }
 
-    pub fn writer(&self) -> io::Result<File> {
+    pub(crate) fn writer(&self) -> io::Result<File> {
         self.unnamed.try_clone()
     }
 
     /// Names the file in the error of a write to it.
-    pub fn explain<T>(&self, result: io::Result<T>) -> Result<T> {
+    pub(crate) fn explain<T>(&self, result: io::Result<T>) -> Result<T> {
         result.with_context(|| cannot_write(&self.shown))
     }
 
     /// Takes what has been written to [`Draft::writer`] as the whole output.
-    pub fn stage(mut self) -> Result<Staged> {
+    pub(crate) fn stage(mut self) -> Result<Staged> {
         let rewound = self.unnamed.rewind();
         self.explain(rewound)?;
         let hidden = self.explain(self.hidden_copy(&self.unnamed))?;
         Ok(Staged { hidden, target: self.target, shown: self.shown })
     }
 
-    pub fn stage_with(self, content: &[u8]) -> Result<Staged> {
+    pub(crate) fn stage_with(self, content: &[u8]) -> Result<Staged> {
         let hidden = self.explain(self.hidden_copy(content))?;
         Ok(Staged { hidden, target: self.target, shown: self.shown })
     }
 
-    pub fn commit(self) -> Result<()> {
+    pub(crate) fn commit(self) -> Result<()> {
         self.stage()?.commit()
     }
 
-    pub fn commit_with(self, content: &[u8]) -> Result<()> {
+    pub(crate) fn commit_with(self, content: &[u8]) -> Result<()> {
         self.stage_with(content)?.commit()
     }
 
@@ -137,7 +141,7 @@ impl Draft {
 }
 
 impl Staged {
-    pub fn commit(self) -> Result<()> {
+    pub(crate) fn commit(self) -> Result<()> {
         let renamed = self.hidden.persist(&self.target).map(drop).map_err(|error| error.error);
         renamed.with_context(|| cannot_write(&self.shown))
     }

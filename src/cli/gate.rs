@@ -16,7 +16,7 @@ use std::fs::OpenOptions;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-pub fn run(args: &GateArgs, console: &Console) -> Result<Finish> {
+pub(crate) fn run(args: &GateArgs, console: &Console) -> Result<Finish> {
     // A run that is killed or ends in an error has no result, and CI must not find a report that says otherwise.
     let remove_report = || args.junit.as_deref().map_or(Ok(()), |path| remove_earlier(path, is_junit));
     remove_report()?;

@@ -24,7 +24,7 @@ struct Found {
     incidental: bool,
 }
 
-pub struct Inputs {
+pub(crate) struct Inputs {
     found: Vec<Found>,
     /// Keys, profiles and the like, which no output may replace either.
     pub side_files: Vec<PathBuf>,
@@ -56,7 +56,7 @@ fn spelled(name: &OsStr) -> String {
 }
 
 impl Inputs {
-    pub fn find(paths: &[PathBuf]) -> Result<Inputs> {
+    pub(crate) fn find(paths: &[PathBuf]) -> Result<Inputs> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for given in paths {
             if given.as_os_str() == "-" {
@@ -108,7 +108,7 @@ impl Inputs {
     }
 
     /// Keys that the user did not name are a convenience, so trouble with them is only a warning.
-    pub fn keyring(&mut self, given: &[PathBuf], mut warn: impl FnMut(String)) -> Result<Keyring> {
+    pub(crate) fn keyring(&mut self, given: &[PathBuf], mut warn: impl FnMut(String)) -> Result<Keyring> {
         let mut keyring = Keyring::default();
         for path in given {
             load("key file", path, |text| keyring.add(text))?;
@@ -131,7 +131,7 @@ impl Inputs {
     }
 
     /// Whether the file at this real path is read by the run.
-    pub fn contains(&self, real_path: &Path) -> bool {
+    pub(crate) fn contains(&self, real_path: &Path) -> bool {
         let is_recording = |path: &Path| File::open(path).is_ok_and(|file| capture::open(Box::new(file)).is_ok());
         let real_paths = self.real_paths.get_or_init(|| {
             let read = self
@@ -143,7 +143,7 @@ impl Inputs {
         real_paths.contains(real_path)
     }
 
-    pub fn open(&self, progress: &ProgressBar) -> Result<Vec<Input>> {
+    pub(crate) fn open(&self, progress: &ProgressBar) -> Result<Vec<Input>> {
         let sizes = self.found.iter().filter(|found| !found.incidental).map(|found| found.size);
         match sizes.sum::<Option<u64>>() {
             Some(total) => progress.set_length(total),

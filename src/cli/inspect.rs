@@ -7,7 +7,7 @@ use crate::engine::{Depth, Event};
 use crate::render::Inspection;
 use anyhow::{Result, ensure};
 
-pub fn run(args: &InspectArgs, console: &Console) -> Result<()> {
+pub(crate) fn run(args: &InspectArgs, console: &Console) -> Result<()> {
     let mut job = Job::new(&args.input, &AuditArgs::default(), &[], Depth::Inspect, console)?;
     // What is wrong with a session is part of the listing, and not a warning as well.
     job.diagnostics.files_only = true;

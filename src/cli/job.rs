@@ -18,7 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 use strum::VariantArray;
 
-pub struct Job<'a> {
+pub(crate) struct Job<'a> {
     pub inputs: Inputs,
     pub options: Options,
     workers: runner::Workers,
@@ -28,7 +28,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
+    pub(crate) fn new(
         input: &InputArgs,
         audit: &AuditArgs,
         trackers: &[TrackerSpec],
@@ -79,11 +79,11 @@ impl<'a> Job<'a> {
         })
     }
 
-    pub fn draft(&self, path: &Path) -> Result<Draft> {
+    pub(crate) fn draft(&self, path: &Path) -> Result<Draft> {
         Draft::new(path, |real_path| self.inputs.contains(real_path))
     }
 
-    pub fn run(&mut self, mut consume: impl FnMut(Event, &Inputs) -> Result<()>) -> Result<()> {
+    pub(crate) fn run(&mut self, mut consume: impl FnMut(Event, &Inputs) -> Result<()>) -> Result<()> {
         let (mut roster, selection) = (Roster::default(), &self.options.selection);
         let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, &self.workers, |event| {
             match &event {
@@ -107,7 +107,7 @@ impl<'a> Job<'a> {
     }
 
     /// Hands on the fights, and fails if no session could be read.
-    pub fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
+    pub(crate) fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
         self.run(|event, inputs| match event {
             Event::Fight(fight) => consume(fight, inputs),
             Event::Session(_) | Event::File(_) => Ok(()),
@@ -115,12 +115,12 @@ impl<'a> Job<'a> {
         self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         [self.diagnostics.unread(), self.diagnostics.survived()].concat()
     }
 
     /// They come after the tables, where they stay in view.
-    pub fn print_warnings(&self) {
+    pub(crate) fn print_warnings(&self) {
         self.warnings().iter().for_each(|warning| self.console.warning(warning));
     }
 }

@@ -29,7 +29,7 @@ enum Finish {
     Unusable = 2,
 }
 
-pub fn main() -> ExitCode {
+pub(crate) fn main() -> ExitCode {
     let (command, console) = (Cli::parse().command, Console::default());
     let finish = run(command, &console).unwrap_or_else(|error| {
         if error.is::<console::NobodyListens>() {

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
-pub struct Pseudonyms {
+pub(crate) struct Pseudonyms {
     by_name: HashMap<String, String>,
     /// Wide enough that separate runs are most unlikely to draw the same.
     drawn: HashSet<[u8; 6]>,
@@ -12,7 +12,7 @@ pub struct Pseudonyms {
 
 impl Pseudonyms {
     /// A name that was not recorded stays empty.
-    pub fn replace(&mut self, name: &mut String) -> Result<()> {
+    pub(crate) fn replace(&mut self, name: &mut String) -> Result<()> {
         if name.is_empty() {
             return Ok(());
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 const MOST_OFFERED: usize = 20;
 
 #[derive(Default)]
-pub struct Roster {
+pub(crate) struct Roster {
     attackers: BTreeSet<String>,
     has_more_attackers: bool,
     /// Whether a session passed the filters that choose sessions, and how many attacks such sessions have.
@@ -17,7 +17,7 @@ pub struct Roster {
 }
 
 /// Whether the filters may keep the session. One whose player is unknown could be anybody's.
-pub fn may_be_chosen(selection: &Selection, session: &SessionReport) -> bool {
+pub(crate) fn may_be_chosen(selection: &Selection, session: &SessionReport) -> bool {
     selection.session.is_none_or(|number| number == session.number)
         && (session.player.is_none() || is_named(selection, session))
 }
@@ -28,7 +28,7 @@ fn is_named(selection: &Selection, session: &SessionReport) -> bool {
 }
 
 impl Roster {
-    pub fn session(&mut self, session: &SessionReport, selection: &Selection) {
+    pub(crate) fn session(&mut self, session: &SessionReport, selection: &Selection) {
         if may_be_chosen(selection, session) && is_named(selection, session) {
             self.has_chosen_session = true;
             self.chosen_attacks += session.attacks;
@@ -40,12 +40,12 @@ impl Roster {
         }
     }
 
-    pub fn fight(&mut self) {
+    pub(crate) fn fight(&mut self) {
         self.fights += 1;
     }
 
     /// Fails if it is the filters' doing that there are no fights.
-    pub fn require_a_match(&self, selection: &Selection) -> Result<()> {
+    pub(crate) fn require_a_match(&self, selection: &Selection) -> Result<()> {
         let chooses_sessions = selection.attacker.is_some() || selection.session.is_some();
         let chooses_fights = selection.target.is_some() || selection.fight.is_some();
         if chooses_sessions && !self.has_chosen_session {

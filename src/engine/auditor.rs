@@ -12,12 +12,12 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 /// Supplies trackers to be replayed after the built-in ones.
-pub trait ExtraTrackers {
+pub(crate) trait ExtraTrackers {
     /// Called once in each shard, at its first fight.
     fn start(&self) -> Result<Vec<Box<dyn Tracker>>, TrackerError>;
 }
 
-pub struct NoExtraTrackers;
+pub(crate) struct NoExtraTrackers;
 
 impl ExtraTrackers for NoExtraTrackers {
     fn start(&self) -> Result<Vec<Box<dyn Tracker>>, TrackerError> {
@@ -26,7 +26,7 @@ impl ExtraTrackers for NoExtraTrackers {
 }
 
 /// A session that is ready to be audited.
-pub struct EndedSession<H> {
+pub(crate) struct EndedSession<H> {
     pub facts: SessionFacts,
     /// The one that its fight files record.
     pub calibration: Option<Calibration>,
@@ -36,25 +36,25 @@ pub struct EndedSession<H> {
     pub fights: Vec<(Stored<H>, Files)>,
 }
 
-pub fn tally(attacks: &[AttackRecord], settings: &Settings, extra_trackers: usize) -> Tally {
+pub(crate) fn tally(attacks: &[AttackRecord], settings: &Settings, extra_trackers: usize) -> Tally {
     let mut tally = Tally::new(settings.rules(), Builtin::VARIANTS.len() + extra_trackers);
     attacks.iter().for_each(|attack| tally.add(attack));
     tally
 }
 
-pub struct Auditor<T> {
+pub(crate) struct Auditor<T> {
     extra: T,
     /// The built-in ones and then the extra ones, from the first fight on.
     trackers: Option<Vec<Box<dyn Tracker>>>,
 }
 
 impl<T: ExtraTrackers> Auditor<T> {
-    pub fn new(extra: T) -> Auditor<T> {
+    pub(crate) fn new(extra: T) -> Auditor<T> {
         Auditor { extra, trackers: None }
     }
 
     /// Takes the session's fights out of the store. They are numbered from `first_number`, selected or not.
-    pub fn audit<S: FightStore>(
+    pub(crate) fn audit<S: FightStore>(
         &mut self,
         ended: EndedSession<S::Handle>,
         first_number: u64,
@@ -110,7 +110,7 @@ impl<T: ExtraTrackers> Auditor<T> {
     }
 
     /// Stops the trackers, some of whose faults show only then.
-    pub fn finish(self) -> Result<(), TrackerError> {
+    pub(crate) fn finish(self) -> Result<(), TrackerError> {
         self.trackers.into_iter().flatten().try_for_each(|mut tracker| tracker.finish())
     }
 }

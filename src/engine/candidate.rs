@@ -11,7 +11,7 @@ const MOST_HELD: usize = 8;
 /// Allows for loss. RTP's counter lies a byte further on, so it seems to advance in steps of 256.
 const LONGEST_STEP: u32 = 64;
 
-pub struct HeldDatagram {
+pub(crate) struct HeldDatagram {
     pub sender: Endpoint,
     pub at: Moment,
     pub payload: Box<[u8]>,
@@ -19,27 +19,27 @@ pub struct HeldDatagram {
     number: Option<u32>,
 }
 
-pub enum Classification {
+pub(crate) enum Classification {
     RakNet,
     Undecided,
     OtherTraffic,
 }
 
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub since: Timestamp,
     /// Never empty.
     pub held: Vec<HeldDatagram>,
 }
 
 impl Candidate {
-    pub fn new(sender: Endpoint, at: Moment, payload: &[u8]) -> Candidate {
+    pub(crate) fn new(sender: Endpoint, at: Moment, payload: &[u8]) -> Candidate {
         let mut candidate = Candidate { since: at.time, held: Vec::new() };
         candidate.hold(sender, at, payload);
         candidate
     }
 
     /// Holds the datagram too, unless it settles the matter.
-    pub fn examine(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) -> Classification {
+    pub(crate) fn examine(&mut self, sender: Endpoint, at: Moment, payload: &[u8]) -> Classification {
         if self.held.iter().any(|earlier| earlier.is_confirmed_by(sender, payload)) {
             Classification::RakNet
         } else if self.held.len() < MOST_HELD {

@@ -7,7 +7,7 @@ use super::{Event, FightReport, Options};
 use crate::settings::Settings;
 use crate::timeline::Fingerprint;
 
-pub struct Collator {
+pub(crate) struct Collator {
     settings: Settings,
     extra_trackers: usize,
     selected_fight: Option<u64>,
@@ -17,7 +17,7 @@ pub struct Collator {
 }
 
 impl Collator {
-    pub fn new(options: &Options, extra_trackers: usize) -> Collator {
+    pub(crate) fn new(options: &Options, extra_trackers: usize) -> Collator {
         Collator {
             settings: options.settings,
             extra_trackers,
@@ -28,7 +28,7 @@ impl Collator {
     }
 
     /// Takes the shards' outputs session by session, in the order in which the sessions were closed.
-    pub fn collate(&mut self, output: ShardOutput) -> Option<Event> {
+    pub(crate) fn collate(&mut self, output: ShardOutput) -> Option<Event> {
         match output {
             ShardOutput::File(report) => Some(Event::File(report)),
             ShardOutput::Session(report) => Some(Event::Session(report)),

@@ -8,16 +8,16 @@ use std::sync::Arc;
 
 /// Names a session between the demultiplexer and its shard. Unlike a session's number, it is never read from a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SessionId(pub u32);
+pub(crate) struct SessionId(pub u32);
 
 /// Hands out session ids, from 1.
 #[derive(Default)]
-pub struct SessionIds {
+pub(crate) struct SessionIds {
     issued: u32,
 }
 
 impl SessionIds {
-    pub fn issue(&mut self) -> SessionId {
+    pub(crate) fn issue(&mut self) -> SessionId {
         self.issued = self.issued.wrapping_add(1);
         SessionId(self.issued)
     }
@@ -25,14 +25,14 @@ impl SessionIds {
 
 /// Where an input lies among the frames of a run.
 #[derive(Clone, Debug)]
-pub struct InputStart {
+pub(crate) struct InputStart {
     /// The frame before its first.
     pub frame_zero: FrameId,
     pub name: Arc<InputName>,
 }
 
 /// What is known of a session at its first datagram.
-pub struct NewSession {
+pub(crate) struct NewSession {
     pub carrier: Carrier,
     /// By [`Side`]. A proxy log has none.
     pub endpoints: Option<PerSide<SocketAddr>>,
@@ -42,14 +42,14 @@ pub struct NewSession {
 }
 
 /// A fight file of which only the header has been parsed.
-pub struct FightFileText {
+pub(crate) struct FightFileText {
     pub name: Arc<InputName>,
     pub provenance: Provenance,
     pub text: String,
 }
 
 /// For one session.
-pub enum SessionCommand {
+pub(crate) enum SessionCommand {
     Open(Box<NewSession>),
     /// The snapshot length cut one of its frames to this many bytes.
     Truncated(usize),
@@ -63,7 +63,7 @@ pub enum SessionCommand {
 
 /// For every shard.
 #[derive(Clone)]
-pub enum Broadcast {
+pub(crate) enum Broadcast {
     /// The sessions that are open go on in this input.
     NextInput(InputStart),
     /// A key log that was embedded in a capture.
@@ -73,7 +73,7 @@ pub enum Broadcast {
 /// The way from the demultiplexer to the shards: a call in an `Engine`, and queues between threads in the runner.
 ///
 /// Calls take effect in order for each session, and events come out in the order of `close` and `report`.
-pub trait Shards {
+pub(crate) trait Shards {
     /// A datagram or a logged packet.
     fn traffic(&mut self, session: SessionId, side: Side, at: Moment, bytes: &[u8]);
     fn command(&mut self, session: SessionId, command: SessionCommand);

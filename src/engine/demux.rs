@@ -9,12 +9,12 @@ use crate::timeline::file::{self, SessionIdentity};
 use std::sync::Arc;
 
 /// An input that is being read.
-pub struct OpenInput {
+pub(crate) struct OpenInput {
     pub(super) start: InputStart,
     pub(super) report: FileReport,
 }
 
-pub struct Demux<S> {
+pub(crate) struct Demux<S> {
     pub shards: S,
     router: Router,
     link: LinkDecoder,
@@ -25,7 +25,7 @@ pub struct Demux<S> {
 }
 
 impl<S: Shards> Demux<S> {
-    pub fn new(shards: S) -> Demux<S> {
+    pub(crate) fn new(shards: S) -> Demux<S> {
         Demux {
             shards,
             router: Router::default(),
@@ -36,15 +36,15 @@ impl<S: Shards> Demux<S> {
     }
 
     /// The newest time in the current recording.
-    pub fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         self.router.now()
     }
 
-    pub fn is_open(&self, flow: &FlowKey) -> bool {
+    pub(crate) fn is_open(&self, flow: &FlowKey) -> bool {
         self.router.knows(flow)
     }
 
-    pub fn begin_input(&self, name: &Arc<InputName>) -> OpenInput {
+    pub(crate) fn begin_input(&self, name: &Arc<InputName>) -> OpenInput {
         OpenInput {
             start: InputStart { frame_zero: self.frame, name: Arc::clone(name) },
             report: FileReport::new(name),
@@ -52,36 +52,36 @@ impl<S: Shards> Demux<S> {
     }
 
     /// Begins an input in which the open sessions go on, as in the next file of a rotation.
-    pub fn begin_continuation(&mut self, name: &Arc<InputName>) -> OpenInput {
+    pub(crate) fn begin_continuation(&mut self, name: &Arc<InputName>) -> OpenInput {
         let input = self.begin_input(name);
         self.shards.broadcast(Broadcast::NextInput(input.start.clone()));
         input
     }
 
     /// Reports the input, with the problem that ended it early. Its sessions stay open.
-    pub fn end_input(&mut self, input: OpenInput, problem: Option<FileProblem>) {
+    pub(crate) fn end_input(&mut self, input: OpenInput, problem: Option<FileProblem>) {
         self.shards.report(FileReport { problem, ..input.report });
     }
 
     /// Ends every connection, as no later input continues them.
-    pub fn end_recording(&mut self) {
+    pub(crate) fn end_recording(&mut self) {
         self.router.close_all(&mut self.shards);
         self.link = LinkDecoder::default();
     }
 
     /// Ends the session that the last fight files came from.
-    pub fn end_fight_files(&mut self) {
+    pub(crate) fn end_fight_files(&mut self) {
         if let Some((session, _)) = self.saved_session.take() {
             self.shards.close(&[session]);
         }
     }
 
-    pub fn handle_timeout(&mut self, now: Timestamp) {
+    pub(crate) fn handle_timeout(&mut self, now: Timestamp) {
         self.router.advance(now.max(self.now()), &mut self.shards);
     }
 
     #[inline]
-    pub fn handle_record(&mut self, input: &mut OpenInput, record: PcapRecord<'_>) {
+    pub(crate) fn handle_record(&mut self, input: &mut OpenInput, record: PcapRecord<'_>) {
         match record {
             PcapRecord::Frame(frame) => self.handle_frame(input, &frame),
             PcapRecord::Numbered => self.frame.0 += 1,
@@ -112,7 +112,7 @@ impl<S: Shards> Demux<S> {
     }
 
     /// Takes a datagram that came without its link and IP headers.
-    pub fn handle_datagram(&mut self, input: &mut OpenInput, time: Timestamp, datagram: &UdpDatagram<'_>) {
+    pub(crate) fn handle_datagram(&mut self, input: &mut OpenInput, time: Timestamp, datagram: &UdpDatagram<'_>) {
         let at = Moment::new(self.count_frame(input), time);
         self.router.advance(time, &mut self.shards);
         input.report.count_datagram(datagram);
@@ -120,14 +120,14 @@ impl<S: Shards> Demux<S> {
     }
 
     /// Opens a session that has no addresses, and which its caller must close.
-    pub fn open_session(&mut self, input: &OpenInput, carrier: Carrier) -> SessionId {
+    pub(crate) fn open_session(&mut self, input: &OpenInput, carrier: Carrier) -> SessionId {
         let session = self.router.ids.issue();
         let new = NewSession { carrier, endpoints: None, input: input.start.clone(), follows_ice: false };
         self.shards.command(session, SessionCommand::Open(Box::new(new)));
         session
     }
 
-    pub fn handle_logged_packet(&mut self, input: &mut OpenInput, session: SessionId, packet: ProxyPacket<'_>) {
+    pub(crate) fn handle_logged_packet(&mut self, input: &mut OpenInput, session: SessionId, packet: ProxyPacket<'_>) {
         let side = match packet.direction {
             Direction::ToServer => Side::First,
             Direction::ToClient => Side::Second,
@@ -137,7 +137,7 @@ impl<S: Shards> Demux<S> {
     }
 
     /// Parses only the header, and leaves the rest to the shard.
-    pub fn handle_fight_file(&mut self, input: &OpenInput, text: String) -> Result<(), FileProblem> {
+    pub(crate) fn handle_fight_file(&mut self, input: &OpenInput, text: String) -> Result<(), FileProblem> {
         let provenance = file::read_provenance(&text)?;
         let key = provenance.session_identity();
         if self.saved_session.is_some_and(|(_, last)| last != key) {

@@ -6,18 +6,18 @@ use crate::transport::nethernet::record::{ContentType, records};
 use crate::transport::raknet::wire::{self, RakNetDatagram};
 
 /// What sets one attempt to connect apart from the next: RakNet's id and clock, or the DTLS client random.
-pub type HandshakeId = Vec<u8>;
+pub(crate) type HandshakeId = Vec<u8>;
 
 /// A new connection numbers its datagrams from zero, and the sniffer may miss the first.
 const FIRST_DATAGRAMS: u32 = 3;
 
-pub enum Transition {
+pub(crate) enum Transition {
     Restart,
     Disconnect,
 }
 
 /// Follows a flow just far enough to see it start, restart and end.
-pub struct Lifecycle {
+pub(crate) struct Lifecycle {
     pub carrier: Carrier,
     pub handshake: Option<HandshakeId>,
     /// It was first seen after its start, so its first datagram alone does not show what it is.
@@ -29,7 +29,7 @@ pub struct Lifecycle {
 
 impl Lifecycle {
     /// `None` unless the datagram has the form of RakNet data or of DTLS.
-    pub fn recognise(payload: &[u8]) -> Option<Lifecycle> {
+    pub(crate) fn recognise(payload: &[u8]) -> Option<Lifecycle> {
         let (carrier, handshake, joined_late) = match RakNetDatagram::parse(payload) {
             Ok(RakNetDatagram::Data { number, frames }) if frames.are_sound() => {
                 (Carrier::Raknet, connection_request(frames), number >= FIRST_DATAGRAMS)
@@ -44,7 +44,7 @@ impl Lifecycle {
     }
 
     #[inline]
-    pub fn observe(&mut self, payload: &[u8]) -> Option<Transition> {
+    pub(crate) fn observe(&mut self, payload: &[u8]) -> Option<Transition> {
         if self.carrier == Carrier::Raknet { self.observe_raknet(payload) } else { self.observe_dtls(payload) }
     }
 

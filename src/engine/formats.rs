@@ -13,7 +13,7 @@ const USUAL_FIGHT_FILE_SIZE: usize = 256 << 10;
 
 impl<S: Shards> Demux<S> {
     /// Reads what `capture::open` returned to its end or its first problem, and reports the input.
-    pub fn read(&mut self, mut input: OpenInput, content: Result<(Format, Stream), CaptureError>) {
+    pub(crate) fn read(&mut self, mut input: OpenInput, content: Result<(Format, Stream), CaptureError>) {
         let outcome = match content {
             Ok((Format::Capture, stream)) => self.read_capture(&mut input, stream),
             Ok((Format::ProxyLog, stream)) => self.read_proxy_log(&mut input, stream),

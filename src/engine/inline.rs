@@ -11,14 +11,14 @@ use std::collections::VecDeque;
 
 const INFALLIBLE: &str = "neither memory nor a built-in tracker fails";
 
-pub struct InlineShard {
+pub(crate) struct InlineShard {
     pub shard: Shard<MemoryStore, NoExtraTrackers>,
     collator: Collator,
     pub events: VecDeque<Event>,
 }
 
 impl InlineShard {
-    pub fn new(options: Options) -> InlineShard {
+    pub(crate) fn new(options: Options) -> InlineShard {
         InlineShard {
             collator: Collator::new(&options, 0),
             shard: Shard::new(options, MemoryStore, NoExtraTrackers),

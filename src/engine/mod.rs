@@ -27,16 +27,17 @@ mod session;
 mod shard;
 mod store;
 
-pub use auditor::ExtraTrackers;
-pub use collator::Collator;
-pub use command::{Broadcast, SessionCommand, SessionId, Shards};
-pub use demux::{Demux, OpenInput};
-pub use event::{Encryption, Event, FightReport, FileProblem, FileReport, Files, InputName, SessionReport};
-pub use flow::Lifecycle;
-pub use options::{Depth, Options, Selection};
-pub use router::{FlowKey, IDLE_TIMEOUT};
-pub use shard::{Shard, ShardError, ShardOutput};
-pub use store::FightStore;
+pub(crate) use auditor::ExtraTrackers;
+pub(crate) use collator::Collator;
+pub(crate) use command::{Broadcast, SessionCommand, SessionId, Shards};
+pub(crate) use demux::{Demux, OpenInput};
+pub(crate) use event::{Encryption, FileProblem, Files, InputName};
+pub use event::{Event, FightReport, FileReport, SessionReport};
+pub(crate) use flow::Lifecycle;
+pub(crate) use options::{Depth, Options, Selection};
+pub(crate) use router::{FlowKey, IDLE_TIMEOUT};
+pub(crate) use shard::{Shard, ShardError, ShardOutput};
+pub(crate) use store::FightStore;
 
 use crate::capture::{self, Direction, ProxyPacket, UdpDatagram};
 use crate::keys::KeyError;

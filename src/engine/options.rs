@@ -6,7 +6,7 @@ use crate::timeline::{Fight, SessionFacts};
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
-pub struct Options {
+pub(crate) struct Options {
     pub keyring: Arc<Keyring>,
     /// For sessions whose start was not captured.
     pub protocol: Option<u32>,
@@ -17,7 +17,7 @@ pub struct Options {
 
 /// Narrows the audit. Names are compared without regard to case.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub(crate) struct Selection {
     pub attacker: Option<String>,
     /// A name or a runtime id.
     pub target: Option<String>,
@@ -42,7 +42,7 @@ impl Selection {
 
 /// How far each session is taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Depth {
+pub(crate) enum Depth {
     /// Sessions only.
     Inspect,
     #[default]

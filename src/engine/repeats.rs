@@ -4,7 +4,7 @@ use crate::timeline::Fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
-pub struct Repeats {
+pub(crate) struct Repeats {
     whole: FxHashSet<Fingerprint>,
     /// The most attacks seen in a fight, by its first attack.
     longest: FxHashMap<Fingerprint, usize>,
@@ -12,7 +12,7 @@ pub struct Repeats {
 
 impl Repeats {
     /// Notes a fight, and returns how many of its attacks, from the first on, have been counted already.
-    pub fn note(&mut self, fingerprints: &[Fingerprint]) -> usize {
+    pub(crate) fn note(&mut self, fingerprints: &[Fingerprint]) -> usize {
         let (Some(&first), Some(&last)) = (fingerprints.first(), fingerprints.last()) else { return 0 };
         let longest = self.longest.entry(first).or_default();
         if *longest > fingerprints.len() {

@@ -12,7 +12,7 @@ use crate::transport::nethernet::webrtc::is_stun;
 use rustc_hash::FxHashMap;
 
 /// Both transports send keep-alives every few seconds, and RakNet peers give up after ten without one.
-pub const IDLE_TIMEOUT: Span = Span::seconds(12);
+pub(crate) const IDLE_TIMEOUT: Span = Span::seconds(12);
 /// What was in flight at a disconnect still belongs to the session.
 const GRACE: Span = Span::seconds(1);
 /// Interfaces may be merged a little out of order. A longer step back is another recording appended to this one.
@@ -21,14 +21,14 @@ const SWEEP_EVERY: Span = Span::seconds(1);
 
 /// The two ends of a flow, the same in either direction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FlowKey {
+pub(crate) struct FlowKey {
     lower: Endpoint,
     higher: Endpoint,
 }
 
 impl FlowKey {
     #[inline]
-    pub fn of(&UdpDatagram { source, destination, .. }: &UdpDatagram<'_>) -> FlowKey {
+    pub(crate) fn of(&UdpDatagram { source, destination, .. }: &UdpDatagram<'_>) -> FlowKey {
         if source <= destination {
             FlowKey { lower: source, higher: destination }
         } else {
@@ -55,7 +55,7 @@ impl Flow {
 }
 
 #[derive(Default)]
-pub struct Router {
+pub(crate) struct Router {
     pub ids: SessionIds,
     flows: FxHashMap<FlowKey, Flow>,
     candidates: FxHashMap<FlowKey, (Lifecycle, Candidate)>,
@@ -69,13 +69,13 @@ pub struct Router {
 
 impl Router {
     #[inline]
-    pub fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         self.now
     }
 
     /// Moves the clock to a frame's time.
     #[inline]
-    pub fn advance(&mut self, time: Timestamp, out: &mut impl Shards) {
+    pub(crate) fn advance(&mut self, time: Timestamp, out: &mut impl Shards) {
         if self.now - time > LONGEST_STEP_BACK {
             self.close_all(out);
         }
@@ -105,12 +105,12 @@ impl Router {
         out.close(&ended);
     }
 
-    pub fn knows(&self, flow: &FlowKey) -> bool {
+    pub(crate) fn knows(&self, flow: &FlowKey) -> bool {
         self.flows.contains_key(flow)
     }
 
     /// Also resets the clock, as the next recording may be older.
-    pub fn close_all(&mut self, out: &mut impl Shards) {
+    pub(crate) fn close_all(&mut self, out: &mut impl Shards) {
         let Router { ids, flows, .. } = std::mem::take(self);
         self.ids = ids;
         let mut open: Vec<SessionId> = flows.into_values().filter_map(|flow| flow.session).collect();
@@ -119,7 +119,13 @@ impl Router {
     }
 
     #[inline]
-    pub fn route(&mut self, datagram: &UdpDatagram<'_>, at: Moment, input: &mut OpenInput, out: &mut impl Shards) {
+    pub(crate) fn route(
+        &mut self,
+        datagram: &UdpDatagram<'_>,
+        at: Moment,
+        input: &mut OpenInput,
+        out: &mut impl Shards,
+    ) {
         let key = FlowKey::of(datagram);
         if let Some(flow) = self.flows.get_mut(&key) {
             let transition = if datagram.cut_at.is_none() { flow.lifecycle.observe(datagram.payload) } else { None };

@@ -21,7 +21,7 @@ struct SavedFight<H> {
     end: Timestamp,
 }
 
-pub struct SavedSession<H> {
+pub(crate) struct SavedSession<H> {
     provenance: Provenance,
     /// By the number of their first attack.
     fights: BTreeMap<u32, SavedFight<H>>,
@@ -29,7 +29,7 @@ pub struct SavedSession<H> {
 
 impl<H> SavedSession<H> {
     /// Describes the session, and readies it for the audit. `None` if it has no fights.
-    pub fn end(self) -> Option<(SessionReport, EndedSession<H>)> {
+    pub(crate) fn end(self) -> Option<(SessionReport, EndedSession<H>)> {
         let files = self.fights.values().next()?.files.clone();
         let attacks = self.attacks();
         let Provenance { facts, calibration, session_start: start, pseudonymous } = self.provenance;
@@ -84,7 +84,7 @@ impl<H> SavedSession<H> {
 }
 
 /// The fight files that share a session identity.
-pub struct FightFiles<H> {
+pub(crate) struct FightFiles<H> {
     /// What each extract wrote of a session.
     extracts: Vec<SavedSession<H>>,
     repeats: Vec<H>,
@@ -92,12 +92,12 @@ pub struct FightFiles<H> {
 }
 
 impl<H> FightFiles<H> {
-    pub fn new() -> FightFiles<H> {
+    pub(crate) fn new() -> FightFiles<H> {
         FightFiles { extracts: Vec::new(), repeats: Vec::new(), unreadable: Vec::new() }
     }
 
     /// Fails only if the store does. A file that cannot be parsed is noted in `unreadable`.
-    pub fn load(&mut self, file: FightFileText, store: &mut impl FightStore<Handle = H>) -> io::Result<()> {
+    pub(crate) fn load(&mut self, file: FightFileText, store: &mut impl FightStore<Handle = H>) -> io::Result<()> {
         let FightFileText { name, provenance, text } = file;
         match file::read(&text) {
             Ok(fight) => {
@@ -123,7 +123,7 @@ impl<H> FightFiles<H> {
     }
 
     /// Returns the sessions, each described as in its fullest extract, and the fights that were repeats.
-    pub fn regroup(mut self) -> (Vec<SavedSession<H>>, Vec<H>) {
+    pub(crate) fn regroup(mut self) -> (Vec<SavedSession<H>>, Vec<H>) {
         self.extracts.sort_by_cached_key(|extract| Reverse(extract.attacks()));
         let mut sessions: Vec<SavedSession<H>> = Vec::new();
         for extract in self.extracts {

@@ -21,7 +21,7 @@ enum Transport {
     Stopped(PerSide<PathStats>),
 }
 
-pub struct Session {
+pub(crate) struct Session {
     carrier: Carrier,
     endpoints: Option<PerSide<SocketAddr>>,
     pub files: Vec<InputStart>,
@@ -58,7 +58,7 @@ impl Receiver for GameLayer<'_> {
 }
 
 impl Session {
-    pub fn new(new: NewSession, protocol: Option<u32>) -> Session {
+    pub(crate) fn new(new: NewSession, protocol: Option<u32>) -> Session {
         Session {
             carrier: new.carrier,
             endpoints: new.endpoints,
@@ -78,7 +78,7 @@ impl Session {
     }
 
     #[cfg(feature = "fuzzing")]
-    pub fn skip_dtls(&mut self) {
+    pub(crate) fn skip_dtls(&mut self) {
         self.transport = Transport::PlainSctp(Box::default());
     }
 
@@ -89,7 +89,14 @@ impl Session {
 
     /// Takes a datagram or a logged packet.
     #[inline]
-    pub fn receive(&mut self, side: Side, mut at: Moment, bytes: &[u8], keyring: &Keyring, buffers: &mut Buffers) {
+    pub(crate) fn receive(
+        &mut self,
+        side: Side,
+        mut at: Moment,
+        bytes: &[u8],
+        keyring: &Keyring,
+        buffers: &mut Buffers,
+    ) {
         // Later stages rely on time never running backwards.
         let (_, last) = self.span.get_or_insert((at.time, at.time));
         at.time = at.time.max(*last);
@@ -113,7 +120,7 @@ impl Session {
     }
 
     /// Lets the session's clock run on without it. One that has left unannounced would keep its memory to the timeout.
-    pub fn idle(&mut self, silence: Span) {
+    pub(crate) fn idle(&mut self, silence: Span) {
         // An attack that is still held back needs the past as it was.
         if let Some((_, last)) = self.span
             && !self.transport.holds_back()
@@ -124,7 +131,7 @@ impl Session {
     }
 
     /// Returns the facts too, if the session's fights can be trusted.
-    pub fn finish(
+    pub(crate) fn finish(
         &mut self,
         number: u32,
         keyring: &Keyring,

@@ -16,7 +16,7 @@ use std::io;
 use std::sync::Arc;
 
 /// What closing a session gives. The `Collator` makes events of it.
-pub enum ShardOutput {
+pub(crate) enum ShardOutput {
     /// A fight file that could not be parsed.
     File(FileReport),
     Session(Box<SessionReport>),
@@ -29,7 +29,7 @@ pub enum ShardOutput {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ShardError {
+pub(crate) enum ShardError {
     #[error(transparent)]
     Store(#[from] io::Error),
     #[error(transparent)]
@@ -39,14 +39,14 @@ pub enum ShardError {
 }
 
 /// Takes each output as it is made, so that a long session's reports need not all be in memory.
-pub type Emit<'a> = &'a mut dyn FnMut(ShardOutput) -> Result<(), ShardError>;
+pub(crate) type Emit<'a> = &'a mut dyn FnMut(ShardOutput) -> Result<(), ShardError>;
 
 struct LiveSession<H> {
     session: Session,
     finished_fights: Vec<Stored<H>>,
 }
 
-pub struct Shard<S: FightStore, T> {
+pub(crate) struct Shard<S: FightStore, T> {
     options: Options,
     buffers: Buffers,
     store: S,
@@ -56,7 +56,7 @@ pub struct Shard<S: FightStore, T> {
 }
 
 impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
-    pub fn new(options: Options, store: S, trackers: T) -> Shard<S, T> {
+    pub(crate) fn new(options: Options, store: S, trackers: T) -> Shard<S, T> {
         Shard {
             options,
             buffers: Buffers::default(),
@@ -67,13 +67,13 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         }
     }
 
-    pub fn add_keys(&mut self, text: &str) -> Result<(), KeyError> {
+    pub(crate) fn add_keys(&mut self, text: &str) -> Result<(), KeyError> {
         Arc::make_mut(&mut self.options.keyring).add(text)
     }
 
     /// Takes any number of one session's datagrams or logged packets.
     #[inline]
-    pub fn handle_traffic<'a>(
+    pub(crate) fn handle_traffic<'a>(
         &mut self,
         id: SessionId,
         traffic: impl IntoIterator<Item = (Side, Moment, &'a [u8])>,
@@ -91,7 +91,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         Ok(())
     }
 
-    pub fn handle_command(&mut self, id: SessionId, command: SessionCommand) -> Result<(), ShardError> {
+    pub(crate) fn handle_command(&mut self, id: SessionId, command: SessionCommand) -> Result<(), ShardError> {
         match command {
             SessionCommand::Open(new) => {
                 let session = Session::new(*new, self.options.protocol);
@@ -114,7 +114,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         }
     }
 
-    pub fn handle_broadcast(&mut self, broadcast: Broadcast) {
+    pub(crate) fn handle_broadcast(&mut self, broadcast: Broadcast) {
         match broadcast {
             Broadcast::NextInput(input) => {
                 self.live.values_mut().for_each(|live| live.session.files.push(input.clone()))
@@ -124,7 +124,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         }
     }
 
-    pub fn close(&mut self, id: SessionId, emit: Emit<'_>) -> Result<(), ShardError> {
+    pub(crate) fn close(&mut self, id: SessionId, emit: Emit<'_>) -> Result<(), ShardError> {
         let fights = if let Some(live) = self.live.remove(&id) {
             self.close_live(id, *live, emit)?
         } else if let Some(files) = self.saved.remove(&id) {
@@ -173,7 +173,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
     }
 
     /// Follows the last session.
-    pub fn finish(self) -> Result<(), ShardError> {
+    pub(crate) fn finish(self) -> Result<(), ShardError> {
         Ok(self.auditor.finish()?)
     }
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::io;
 
 /// Holds fights, each of which can be read any number of times until it is taken out.
-pub trait FightStore {
+pub(crate) trait FightStore {
     type Handle;
 
     fn put(&mut self, fight: Fight) -> io::Result<Self::Handle>;
@@ -22,7 +22,7 @@ pub trait FightStore {
 }
 
 /// Never fails: the handle is the fight itself.
-pub struct MemoryStore;
+pub(crate) struct MemoryStore;
 
 impl FightStore for MemoryStore {
     type Handle = Fight;
@@ -45,7 +45,7 @@ impl FightStore for MemoryStore {
 }
 
 /// A fight in a store, with what it takes to sort it.
-pub struct Stored<H> {
+pub(crate) struct Stored<H> {
     /// The number of its first attack within the session.
     pub first_attack: u32,
     pub handle: H,

@@ -5,11 +5,11 @@ use std::io::{Cursor, SeekFrom};
 
 /// Keeps a CSV reader for each separator, because building one costs as much as reading a hundred lines.
 #[derive(Default)]
-pub struct Splitter(FxHashMap<u8, csv::Reader<Cursor<String>>>);
+pub(crate) struct Splitter(FxHashMap<u8, csv::Reader<Cursor<String>>>);
 
 impl Splitter {
     /// Without empty cells at the ends, which Markdown and spreadsheets add. `None` separates by spaces.
-    pub fn cells(&mut self, line: &str, separator: Option<u8>) -> Vec<String> {
+    pub(crate) fn cells(&mut self, line: &str, separator: Option<u8>) -> Vec<String> {
         let record = match separator {
             None => line.split_whitespace().filter(|word| word.contains(|c: char| c.is_ascii_digit())).collect(),
             Some(separator) => self.record(line, separator).unwrap_or_default(),

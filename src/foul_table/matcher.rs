@@ -22,7 +22,7 @@ const ACK_SLACK_MS: f64 = 1.0;
 const ROWS_FOR_PARTIAL_MATCH: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct MatchedRow {
+pub(crate) struct MatchedRow {
     pub row: FoulRow,
     pub fight: u64,
     pub attack: u32,
@@ -33,7 +33,7 @@ pub struct MatchedRow {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Match {
+pub(crate) struct Match {
     /// The settings that reproduce the table.
     pub settings: Settings,
     pub model: Model,
@@ -47,7 +47,7 @@ pub struct Match {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct MatchOutcome {
+pub(crate) struct MatchOutcome {
     pub rows: usize,
     pub best: Option<Match>,
     /// The other model reproduces the table just as well, so it does not tell them apart.
@@ -55,14 +55,14 @@ pub struct MatchOutcome {
 }
 
 impl MatchOutcome {
-    pub fn model(&self) -> Option<Model> {
+    pub(crate) fn model(&self) -> Option<Model> {
         self.best.as_ref().filter(|_| !self.either_model).map(|best| best.model)
     }
 }
 
 impl Match {
     /// The rule that reproduces the table.
-    pub fn rule(&self) -> Rule {
+    pub(crate) fn rule(&self) -> Rule {
         *rule_of(self.model)
     }
 
@@ -115,7 +115,7 @@ impl Agreement {
     }
 }
 
-pub struct Matcher {
+pub(crate) struct Matcher {
     table: FoulTable,
     /// How far a deviation may lie from a row's, and still be printed as it.
     tolerance: Range<f64>,
@@ -125,21 +125,21 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(table: FoulTable, settings: Settings) -> Matcher {
+    pub(crate) fn new(table: FoulTable, settings: Settings) -> Matcher {
         let outcome = MatchOutcome { rows: table.rows.len(), best: None, either_model: false };
         let unit = 10f64.powi(-i32::from(table.decimals));
         let tolerance = -unit / 2.0 - DEVIATION_SLACK..unit + DEVIATION_SLACK;
         Matcher { table, tolerance, settings, session: Vec::new(), outcome }
     }
 
-    pub fn add(&mut self, fight: &Arc<FightReport>) {
+    pub(crate) fn add(&mut self, fight: &Arc<FightReport>) {
         if self.session.first().is_some_and(|first| !Arc::ptr_eq(&first.session, &fight.session)) {
             self.match_session();
         }
         self.session.push(Arc::clone(fight));
     }
 
-    pub fn finish(mut self) -> MatchOutcome {
+    pub(crate) fn finish(mut self) -> MatchOutcome {
         self.match_session();
         self.outcome
     }

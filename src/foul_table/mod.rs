@@ -4,5 +4,5 @@ mod cells;
 mod matcher;
 mod parse;
 
-pub use matcher::{Match, MatchOutcome, MatchedRow, Matcher};
-pub use parse::{FoulRow, FoulTable};
+pub(crate) use matcher::{Match, MatchOutcome, MatchedRow, Matcher};
+pub(crate) use parse::{FoulRow, FoulTable};

@@ -5,7 +5,7 @@ use crate::model::limits::{FOUL_TABLE_ROWS, Limit};
 use crate::model::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FoulRow {
+pub(crate) struct FoulRow {
     pub foul: u64,
     pub deviation_h: f64,
     pub ack_ms: f64,
@@ -13,7 +13,7 @@ pub struct FoulRow {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct FoulTable {
+pub(crate) struct FoulTable {
     /// By foul number.
     pub rows: Vec<FoulRow>,
     /// The most decimals in the deviation column. Servers trim zeros, so `0.5` beside `0.408` means 0.500.
@@ -21,7 +21,7 @@ pub struct FoulTable {
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum TableError {
+pub(crate) enum TableError {
     #[error("it has no rows of the form `foul 5, 0.408, 4 ms, 7` (report, deviation H, ack, CPS)")]
     NoRows,
     #[error("line {line}: cannot read \"{cell}\" as {column}")]
@@ -139,7 +139,7 @@ impl TableLayout {
 }
 
 impl FoulTable {
-    pub fn parse(text: &str) -> Result<FoulTable, TableError> {
+    pub(crate) fn parse(text: &str) -> Result<FoulTable, TableError> {
         let (mut table, mut layout) = (FoulTable { rows: Vec::new(), decimals: 0 }, None);
         let splitter = &mut Splitter::default();
         for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {

@@ -13,7 +13,7 @@ const CONFLICT_MARKS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     format: String,
     version: u32,
     /// Names only: a tracker's command holds one machine's paths.
@@ -23,7 +23,7 @@ pub struct Baseline {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum BaselineError {
+pub(crate) enum BaselineError {
     #[error("it is not a hitaudit baseline; make one with --update, under a name that is free")]
     Foreign,
     #[error("it is a baseline of format version {0}, and this hitaudit reads version {VERSION}; update hitaudit")]
@@ -58,11 +58,11 @@ fn is_baseline(text: &str) -> bool {
 }
 
 impl Baseline {
-    pub fn new(settings: Settings, trackers: Vec<String>) -> Baseline {
+    pub(crate) fn new(settings: Settings, trackers: Vec<String>) -> Baseline {
         Baseline { format: FORMAT.into(), version: VERSION, trackers, settings, fights: BTreeMap::new() }
     }
 
-    pub fn parse(text: &str) -> Result<Baseline, BaselineError> {
+    pub(crate) fn parse(text: &str) -> Result<Baseline, BaselineError> {
         if !is_baseline(text) {
             return Err(BaselineError::Foreign);
         }
@@ -95,7 +95,7 @@ impl Baseline {
         Ok(())
     }
 
-    pub fn to_text(&self) -> String {
+    pub(crate) fn to_text(&self) -> String {
         format!("{HEADER}\n{}", toml::to_string(self).unwrap_or_default())
     }
 

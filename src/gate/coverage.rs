@@ -4,7 +4,7 @@ use crate::audit::Tally;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Coverage {
+pub(crate) struct Coverage {
     pub judged: u64,
     pub attacks: u64,
 }

@@ -12,12 +12,12 @@ use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum Figure {
+pub(crate) enum Figure {
     Count(u64),
     Blocks(f64),
 }
 
-pub type Figures = BTreeMap<String, Figure>;
+pub(crate) type Figures = BTreeMap<String, Figure>;
 
 /// Deviations are stored to this, and may grow by it, so that a last digit that differs between machines fails nothing.
 const RESOLUTION: f64 = 1e-4;
@@ -43,7 +43,7 @@ impl fmt::Display for Figure {
 
 /// What a figure measures. Trackers are given by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FigureKind {
+pub(crate) enum FigureKind {
     Judged,
     Replayed,
     Misses(usize),
@@ -54,7 +54,7 @@ pub enum FigureKind {
 }
 
 /// Every figure that a fight has under these settings, with its name.
-pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, FigureKind)> {
+pub(crate) fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, FigureKind)> {
     let of_source = |source: ClickSource, label: String| {
         settings.shown_rules().iter().flat_map(move |&rule| {
             [
@@ -75,7 +75,7 @@ pub fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, FigureKin
 
 impl FigureKind {
     /// The error says what the figure would have to be.
-    pub fn check(self, figure: Figure) -> Result<(), &'static str> {
+    pub(crate) fn check(self, figure: Figure) -> Result<(), &'static str> {
         match (self, figure) {
             (_, Figure::Count(_)) => Ok(()),
             (FigureKind::MaxDeviation(..), Figure::Blocks(blocks)) if blocks.is_finite() && blocks >= 0.0 => Ok(()),
@@ -111,7 +111,7 @@ impl FigureKind {
     }
 
     /// The number of the attack that shows the figure best.
-    pub fn clearest_attack(self, fight: &FightReport) -> u32 {
+    pub(crate) fn clearest_attack(self, fight: &FightReport) -> u32 {
         worst(&fight.attacks, |attack| match self {
             FigureKind::Judged | FigureKind::Replayed => (attack.status != Status::Judged).then_some(1.0),
             FigureKind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
@@ -125,14 +125,14 @@ fn is_size_assumed_foul(attack: &AttackRecord, source: ClickSource, rule: Rule) 
     attack.status == Status::SizeAssumed && source.result(attack, rule) == ClickResult::Foul
 }
 
-pub struct Measurement<'a> {
+pub(crate) struct Measurement<'a> {
     name: &'a str,
     pub kind: FigureKind,
     value: Figure,
 }
 
 impl<'a> Measurement<'a> {
-    pub fn new(name: &'a str, kind: FigureKind, fight: &FightReport) -> Measurement<'a> {
+    pub(crate) fn new(name: &'a str, kind: FigureKind, fight: &FightReport) -> Measurement<'a> {
         Measurement { name, kind, value: kind.measure(fight) }
     }
 
@@ -141,23 +141,23 @@ impl<'a> Measurement<'a> {
     }
 
     /// A figure that the baseline lacks is worse: there is no evidence that it is not.
-    pub fn is_worse_than(&self, old: &Figures) -> bool {
+    pub(crate) fn is_worse_than(&self, old: &Figures) -> bool {
         let more_is_better = matches!(self.kind, FigureKind::Judged | FigureKind::Replayed);
         let growth = self.value_in(old).map(|old| self.value.value() - old.value());
         !growth.is_some_and(|growth| if more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
     }
 
-    pub fn differs_from(&self, old: &Figures) -> bool {
+    pub(crate) fn differs_from(&self, old: &Figures) -> bool {
         self.value_in(old).map(Figure::value) != Some(self.value.value())
     }
 
-    pub fn change_from(&self, old: &Figures) -> String {
+    pub(crate) fn change_from(&self, old: &Figures) -> String {
         let old = self.value_in(old).map_or("absent".to_owned(), |old| old.to_string());
         format!("{} was {old}, and is now {}", self.name, self.value)
     }
 
     /// Its line in a baseline, if it needs one.
-    pub fn entry(&self) -> Option<(String, Figure)> {
+    pub(crate) fn entry(&self) -> Option<(String, Figure)> {
         (self.kind.implied() != Some(self.value)).then(|| (self.name.to_owned(), self.value))
     }
 }

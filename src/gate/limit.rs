@@ -14,7 +14,7 @@ use strum::VariantArray;
 /// The fights that draw the most fouls are named when the limit is passed.
 const WORST_NAMED: usize = 5;
 
-pub struct FoulLimit {
+pub(crate) struct FoulLimit {
     most: u64,
     sources: Vec<SourceCount>,
     /// By session, how often data went missing that could have held an attack.
@@ -38,7 +38,7 @@ struct RuleCount {
 }
 
 impl FoulLimit {
-    pub fn new(most: u64, settings: &Settings, trackers: &[String]) -> FoulLimit {
+    pub(crate) fn new(most: u64, settings: &Settings, trackers: &[String]) -> FoulLimit {
         let count = |&rule: &Rule| RuleCount { rule, fouls: 0, unknown: 0, worst: Vec::new() };
         let counted =
             |name, source| SourceCount { name, source, counts: settings.shown_rules().iter().map(count).collect() };
@@ -49,7 +49,7 @@ impl FoulLimit {
         FoulLimit { most, sources, losses: BTreeMap::new(), sessions_with_fights: BTreeSet::new() }
     }
 
-    pub fn add_fight(&mut self, title: &str, fight: &FightReport) {
+    pub(crate) fn add_fight(&mut self, title: &str, fight: &FightReport) {
         self.sessions_with_fights.insert(fight.session.facts.number);
         for counted in &mut self.sources {
             for count in &mut counted.counts {
@@ -58,7 +58,7 @@ impl FoulLimit {
         }
     }
 
-    pub fn add_session(&mut self, session: &SessionReport) {
+    pub(crate) fn add_session(&mut self, session: &SessionReport) {
         use DamageKind::{CorruptBatch, MalformedPacket, MissingBatches};
         for damage in &session.damage {
             if matches!(damage.kind, MissingBatches | CorruptBatch | MalformedPacket) {
@@ -67,7 +67,7 @@ impl FoulLimit {
         }
     }
 
-    pub fn finish(self) -> impl Iterator<Item = Case> {
+    pub(crate) fn finish(self) -> impl Iterator<Item = Case> {
         let losses: u64 = self.sessions_with_fights.iter().filter_map(|session| self.losses.get(session)).sum();
         let most = self.most;
         self.sources.into_iter().map(move |SourceCount { name, counts, .. }| {

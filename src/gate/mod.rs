@@ -6,8 +6,8 @@ mod figures;
 mod limit;
 mod source;
 
-pub use baseline::{Baseline, BaselineError};
-pub use coverage::Coverage;
+pub(crate) use baseline::{Baseline, BaselineError};
+pub(crate) use coverage::Coverage;
 
 use crate::engine::{FightReport, SessionReport};
 use crate::settings::Settings;
@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 /// Where `hitaudit explain` should look.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pointer {
+pub(crate) struct Pointer {
     /// The fight file, if the fight came from one.
     pub file: Option<String>,
     pub session: u32,
@@ -25,20 +25,20 @@ pub struct Pointer {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
+pub(crate) struct Failure {
     pub message: String,
     pub pointer: Option<Pointer>,
 }
 
 /// One fight, or one rule over all of them. It has passed if it has no failures.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Case {
+pub(crate) struct Case {
     pub name: String,
     pub failures: Vec<Failure>,
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub cases: Vec<Case>,
     /// The figures of this run.
     pub current: Baseline,
@@ -50,24 +50,24 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn failed(&self) -> impl Iterator<Item = &Case> {
+    pub(crate) fn failed(&self) -> impl Iterator<Item = &Case> {
         self.cases.iter().filter(|case| !case.failures.is_empty())
     }
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("two inputs hold a fight named `{0}`; give the folder that contains both, so that their paths tell them apart")]
-pub struct NameClash(String);
+pub(crate) struct NameClash(String);
 
 /// What a run must meet.
-pub struct Requirements {
+pub(crate) struct Requirements {
     pub baseline: Option<Baseline>,
     pub max_fouls: Option<u64>,
     /// In percent of the attacks.
     pub min_judged: f64,
 }
 
-pub struct Gate {
+pub(crate) struct Gate {
     baseline: Option<Baseline>,
     limit: Option<FoulLimit>,
     min_judged: f64,
@@ -94,7 +94,11 @@ fn failure(message: String) -> Failure {
 }
 
 impl Gate {
-    pub fn new(settings: Settings, trackers: Vec<String>, requirements: Requirements) -> Result<Gate, BaselineError> {
+    pub(crate) fn new(
+        settings: Settings,
+        trackers: Vec<String>,
+        requirements: Requirements,
+    ) -> Result<Gate, BaselineError> {
         let current = Baseline::new(settings, trackers);
         requirements.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
         Ok(Gate {
@@ -110,7 +114,7 @@ impl Gate {
         })
     }
 
-    pub fn add_fight(&mut self, fight: &FightReport) -> Result<(), NameClash> {
+    pub(crate) fn add_fight(&mut self, fight: &FightReport) -> Result<(), NameClash> {
         let (file, frame) = fight.origin();
         let name = format!("{} frame {frame} target {}", file.relative, fight.target_id.0);
         let measured: Vec<_> = self.kinds.iter().map(|(name, kind)| Measurement::new(name, *kind, fight)).collect();
@@ -143,14 +147,14 @@ impl Gate {
         self.current.fights.insert(name.clone(), figures).map_or(Ok(()), |_| Err(NameClash(name)))
     }
 
-    pub fn add_session(&mut self, session: &SessionReport) {
+    pub(crate) fn add_session(&mut self, session: &SessionReport) {
         if let Some(limit) = &mut self.limit {
             limit.add_session(session);
         }
     }
 
     /// `unread` describes each input or session that could not be read to its end.
-    pub fn finish(mut self, unread: &[String]) -> Outcome {
+    pub(crate) fn finish(mut self, unread: &[String]) -> Outcome {
         self.cases.sort_by(|a, b| a.name.cmp(&b.name));
         let missing = self.baseline.take().into_iter().flat_map(|baseline| baseline.fights.into_keys());
         self.cases.extend(

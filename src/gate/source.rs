@@ -5,7 +5,7 @@ use crate::check::Rule;
 use crate::replay::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClickSource {
+pub(crate) enum ClickSource {
     /// The client in the capture.
     Recorded,
     /// An index into the run's trackers.
@@ -13,7 +13,7 @@ pub enum ClickSource {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClickResult {
+pub(crate) enum ClickResult {
     /// Also where the target's size is assumed.
     Foul,
     Clean,
@@ -21,7 +21,7 @@ pub enum ClickResult {
 }
 
 impl ClickSource {
-    pub fn result(self, attack: &AttackRecord, rule: Rule) -> ClickResult {
+    pub(crate) fn result(self, attack: &AttackRecord, rule: Rule) -> ClickResult {
         let Some(measured) = &attack.measured else { return ClickResult::Unknown };
         let (is_foul, has_click) = match self {
             ClickSource::Recorded => (measured.fouls[rule].is_some(), attack.status == Status::Judged),
@@ -39,7 +39,7 @@ impl ClickSource {
         }
     }
 
-    pub fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {
+    pub(crate) fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {
         let measured = attack.measured.as_ref()?;
         match self {
             ClickSource::Recorded => Some(measured.rulings[rule].recorded?.total),
@@ -49,7 +49,7 @@ impl ClickSource {
 }
 
 /// The number of the first attack with the highest score.
-pub fn worst(attacks: &[AttackRecord], score: impl Fn(&AttackRecord) -> Option<f64>) -> u32 {
+pub(crate) fn worst(attacks: &[AttackRecord], score: impl Fn(&AttackRecord) -> Option<f64>) -> u32 {
     let scores = attacks.iter().rev().map(|attack| (score(attack).unwrap_or(0.0), attack.number));
     scores.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, number)| number)
 }

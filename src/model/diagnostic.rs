@@ -147,14 +147,14 @@ impl Damage {
 
 /// One entry per kind, so that a capture full of holes gives a few lines and takes no more memory.
 #[derive(Clone, Debug, Default)]
-pub struct DamageLog(Vec<Damage>);
+pub(crate) struct DamageLog(Vec<Damage>);
 
 impl DamageLog {
-    pub fn record(&mut self, kind: DamageKind, frame: FrameId) {
+    pub(crate) fn record(&mut self, kind: DamageKind, frame: FrameId) {
         self.add(Damage { kind, count: 1, first_frame: frame, first_misfit: None });
     }
 
-    pub fn record_misfit(&mut self, misfit: Misfit, frame: FrameId) {
+    pub(crate) fn record_misfit(&mut self, misfit: Misfit, frame: FrameId) {
         self.add(Damage {
             kind: DamageKind::MalformedPacket,
             count: 1,
@@ -170,7 +170,7 @@ impl DamageLog {
         }
     }
 
-    pub fn entries(&self) -> &[Damage] {
+    pub(crate) fn entries(&self) -> &[Damage] {
         &self.0
     }
 }

@@ -1,15 +1,16 @@
 //! The vocabulary that every stage shares: ids, time, limits and diagnostics.
 
 mod diagnostic;
-pub mod limits;
+pub(crate) mod limits;
 mod reader;
 mod text;
 mod time;
 
-pub use diagnostic::{Damage, DamageKind, DamageLog, Misfit, PacketField, Refusal};
-pub use reader::{Malformed, Reader};
-pub use text::{decode_text, printable, toml_problem};
-pub use time::{FrameId, Moment, Span, Timestamp};
+pub(crate) use diagnostic::{Damage, DamageKind, DamageLog, Misfit, PacketField, Refusal};
+pub(crate) use reader::{Malformed, Reader};
+pub(crate) use text::{decode_text, printable, toml_problem};
+pub use time::Timestamp;
+pub(crate) use time::{FrameId, Moment, Span};
 
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
@@ -20,21 +21,21 @@ pub struct RuntimeId(pub u64);
 
 /// The id by which a server names an actor in removals and links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct UniqueId(pub i64);
+pub(crate) struct UniqueId(pub i64);
 
 /// One end of a connection. Which end is the game client is known only once its packets are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     /// The sender of the first datagram seen.
     First,
     Second,
 }
 
 impl Side {
-    pub const BOTH: [Side; 2] = [Side::First, Side::Second];
+    pub(crate) const BOTH: [Side; 2] = [Side::First, Side::Second];
 
     #[must_use]
-    pub fn other(self) -> Side {
+    pub(crate) fn other(self) -> Side {
         match self {
             Side::First => Side::Second,
             Side::Second => Side::First,
@@ -44,7 +45,7 @@ impl Side {
 
 /// A value for each end of a connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PerSide<T>(pub [T; 2]);
+pub(crate) struct PerSide<T>(pub [T; 2]);
 
 impl<T> Index<Side> for PerSide<T> {
     type Output = T;

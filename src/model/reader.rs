@@ -5,14 +5,14 @@
 pub struct Malformed;
 
 #[derive(Clone, Debug)]
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     rest: &'a [u8],
 }
 
 macro_rules! fixed_width {
     ($($name:ident: $type:ty = $from:ident,)+) => {$(
         #[inline]
-        pub fn $name(&mut self) -> Result<$type, Malformed> {
+        pub(crate) fn $name(&mut self) -> Result<$type, Malformed> {
             self.array().map(<$type>::$from)
         }
     )+};
@@ -20,38 +20,38 @@ macro_rules! fixed_width {
 
 impl<'a> Reader<'a> {
     #[inline]
-    pub fn new(bytes: &'a [u8]) -> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Reader<'a> {
         Reader { rest: bytes }
     }
 
     #[inline]
-    pub fn rest(&self) -> &'a [u8] {
+    pub(crate) fn rest(&self) -> &'a [u8] {
         self.rest
     }
 
     #[inline]
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }
 
     /// Fails unless every byte has been read.
     #[inline]
-    pub fn end(&self) -> Result<(), Malformed> {
+    pub(crate) fn end(&self) -> Result<(), Malformed> {
         if self.is_empty() { Ok(()) } else { Err(Malformed) }
     }
 
     #[inline]
-    pub fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
+    pub(crate) fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
         self.rest.split_off(..length).ok_or(Malformed)
     }
 
     #[inline]
-    pub fn skip(&mut self, length: usize) -> Result<(), Malformed> {
+    pub(crate) fn skip(&mut self, length: usize) -> Result<(), Malformed> {
         self.take(length).map(drop)
     }
 
     #[inline]
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
         let (head, rest) = self.rest.split_first_chunk().ok_or(Malformed)?;
         self.rest = rest;
         Ok(*head)
@@ -68,13 +68,13 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn u24_le(&mut self) -> Result<u32, Malformed> {
+    pub(crate) fn u24_le(&mut self) -> Result<u32, Malformed> {
         self.array().map(|[a, b, c]| u32::from_le_bytes([a, b, c, 0]))
     }
 
     /// LEB128 of at most ten bytes. Bits past the 64th are dropped, as a 65-bit flag set needs.
     #[inline]
-    pub fn varint(&mut self) -> Result<u64, Malformed> {
+    pub(crate) fn varint(&mut self) -> Result<u64, Malformed> {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.u8()?;
@@ -87,13 +87,13 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn zigzag(&mut self) -> Result<i64, Malformed> {
+    pub(crate) fn zigzag(&mut self) -> Result<i64, Malformed> {
         self.varint().map(|raw| (raw >> 1).cast_signed() ^ -(raw & 1).cast_signed())
     }
 
     /// Bytes behind a LEB128 length.
     #[inline]
-    pub fn prefixed(&mut self) -> Result<&'a [u8], Malformed> {
+    pub(crate) fn prefixed(&mut self) -> Result<&'a [u8], Malformed> {
         let length = usize::try_from(self.varint()?).map_err(|_| Malformed)?;
         self.take(length)
     }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 /// Decodes a text file as editors save it: UTF-8, or UTF-16 by its byte order mark.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Spells out the characters that would steer a terminal or reorder the text around them.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     fn steers(c: char) -> bool {
         c.is_control()
             || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -29,7 +29,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// A TOML error by its line and key. The crate's own form quotes the line, which in a mistaken file may hold a secret.
-pub fn toml_problem(text: &str, error: &toml::de::Error) -> String {
+pub(crate) fn toml_problem(text: &str, error: &toml::de::Error) -> String {
     let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
     let key =
         before.rsplit('\n').next().and_then(|line| line.split_once('=')).map(|(key, _)| format!(", `{}`", key.trim()));

@@ -25,7 +25,7 @@ enum Writer<W: Write> {
 
 type Pending = (Arc<FightReport>, usize);
 
-pub struct Export<W: Write> {
+pub(crate) struct Export<W: Write> {
     columns: Vec<Column>,
     writer: Writer<W>,
     /// Fights overlap, so a session's rows wait here until no later fight can come before them.
@@ -40,7 +40,7 @@ fn io_error(error: PolarsError) -> io::Error {
     }
 }
 
-pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
+pub(crate) fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
     let columns = columns(context);
     let empty = frame(&columns, &[], true).map_err(io_error)?;
     let writer = CsvWriter::new(out)
@@ -51,7 +51,7 @@ pub fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
     Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
-pub fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Export<BufWriter<W>>> {
+pub(crate) fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Export<BufWriter<W>>> {
     let columns = columns(context);
     let empty = frame(&columns, &[], false).map_err(io_error)?;
     let settings = KeyValueMetadata::from_static(vec![("hitaudit.settings".to_owned(), context.settings.to_profile())]);

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 /// Rows that are aligned together. A long listing is several tables, so that it need not be held.
 const ROWS_AT_ONCE: usize = 200;
 
-pub struct Inspection<W: Write> {
+pub(crate) struct Inspection<W: Write> {
     page: Page<BufWriter<W>>,
     listing: Listing,
     totals: InputTotals,
@@ -21,7 +21,7 @@ enum Listing {
 }
 
 impl<W: Write> Inspection<W> {
-    pub fn new(out: W, style: Style, as_json: bool) -> Inspection<W> {
+    pub(crate) fn new(out: W, style: Style, as_json: bool) -> Inspection<W> {
         Inspection {
             page: Page::new(BufWriter::with_capacity(1 << 16, out), style),
             listing: if as_json {
@@ -33,11 +33,11 @@ impl<W: Write> Inspection<W> {
         }
     }
 
-    pub fn file(&mut self, file: &FileReport) {
+    pub(crate) fn file(&mut self, file: &FileReport) {
         self.totals.add_file(file);
     }
 
-    pub fn session(&mut self, session: &SessionReport) -> io::Result<()> {
+    pub(crate) fn session(&mut self, session: &SessionReport) -> io::Result<()> {
         self.totals.add_session();
         match &mut self.listing {
             Listing::Tables(list) => {
@@ -54,7 +54,7 @@ impl<W: Write> Inspection<W> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         match self.listing {
             Listing::Tables(list) => {
                 self.page.write(&list.into_document())?;

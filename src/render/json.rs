@@ -10,7 +10,7 @@ use serde_json::{json, to_writer};
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-pub struct Json<W: Write> {
+pub(crate) struct Json<W: Write> {
     out: BufWriter<W>,
     context: Context,
     /// Each with the text that goes before its value, so that no key is escaped again for every attack.
@@ -19,7 +19,7 @@ pub struct Json<W: Write> {
 }
 
 impl<W: Write> Json<W> {
-    pub fn new(out: W, context: &Context) -> io::Result<Json<W>> {
+    pub(crate) fn new(out: W, context: &Context) -> io::Result<Json<W>> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         let mut root = JsonObject::default();
         root.members(&mut out, &head(context))?;

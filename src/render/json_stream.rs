@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 /// How far the object has been written.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum JsonObject {
+pub(crate) enum JsonObject {
     #[default]
     Unopened,
     AfterMember,
@@ -29,7 +29,7 @@ impl JsonObject {
     }
 
     /// Adds each member of another object.
-    pub fn members(&mut self, out: &mut impl Write, object: &Value) -> io::Result<()> {
+    pub(crate) fn members(&mut self, out: &mut impl Write, object: &Value) -> io::Result<()> {
         for (key, value) in object.as_object().into_iter().flatten() {
             self.key(out, key)?;
             to_writer(&mut *out, value)?;
@@ -38,7 +38,7 @@ impl JsonObject {
     }
 
     /// Starts a line for the next item of the list named `key`. The caller writes the item.
-    pub fn next_item(&mut self, out: &mut impl Write, key: &str) -> io::Result<()> {
+    pub(crate) fn next_item(&mut self, out: &mut impl Write, key: &str) -> io::Result<()> {
         if *self == JsonObject::InList {
             return out.write_all(b",\n");
         }
@@ -48,7 +48,7 @@ impl JsonObject {
     }
 
     /// Ends the list named `key`, which may have had no items.
-    pub fn end_list(&mut self, out: &mut impl Write, key: &str) -> io::Result<()> {
+    pub(crate) fn end_list(&mut self, out: &mut impl Write, key: &str) -> io::Result<()> {
         if *self != JsonObject::InList {
             self.key(out, key)?;
             out.write_all(b"[")?;
@@ -57,7 +57,7 @@ impl JsonObject {
         out.write_all(b"]")
     }
 
-    pub fn end(self, out: &mut impl Write) -> io::Result<()> {
+    pub(crate) fn end(self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(match self {
             JsonObject::Unopened => b"{}",
             JsonObject::InList => b"]}",

@@ -9,12 +9,12 @@ use std::io::{self, BufWriter, Write};
 const REPORT_NAME: &str = "hitaudit";
 
 /// Whether a file that starts like this was written by [`junit`].
-pub fn is_junit(start: &str) -> bool {
+pub(crate) fn is_junit(start: &str) -> bool {
     let root = start.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
     root.is_some_and(|(_, root)| root.trim_start().starts_with(&format!("<testsuites name=\"{REPORT_NAME}\"")))
 }
 
-pub fn junit(out: impl Write, outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> io::Result<()> {
+pub(crate) fn junit(out: impl Write, outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> io::Result<()> {
     let mut suite = TestSuite::new("hitaudit gate");
     suite.add_property(("settings", outcome.current.settings.describe().as_str()));
     suite.add_property(("evidence", outcome.coverage.to_string().as_str()));

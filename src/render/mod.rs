@@ -9,10 +9,10 @@ mod junit;
 mod page;
 mod tables;
 
-pub use inspect::Inspection;
-pub use junit::{is_junit, junit};
-pub use page::{Page, Style};
-pub use tables::Tables;
+pub(crate) use inspect::Inspection;
+pub(crate) use junit::{is_junit, junit};
+pub(crate) use page::{Page, Style};
+pub(crate) use tables::Tables;
 
 use crate::engine::FightReport;
 use crate::report::{Context, Summary};
@@ -20,14 +20,14 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 /// An output that takes each fight as it comes, and then the summary.
-pub trait Sink {
+pub(crate) trait Sink {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()>;
     /// Writes the rest, and flushes.
     fn finish(&mut self, summary: &Summary) -> io::Result<()>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OutputFormat {
+pub(crate) enum OutputFormat {
     Csv,
     Parquet,
     Json,
@@ -36,7 +36,7 @@ pub enum OutputFormat {
 }
 
 impl OutputFormat {
-    pub fn from_extension(extension: &str) -> Option<OutputFormat> {
+    pub(crate) fn from_extension(extension: &str) -> Option<OutputFormat> {
         Some(match extension.to_ascii_lowercase().as_str() {
             "csv" => OutputFormat::Csv,
             "parquet" => OutputFormat::Parquet,
@@ -47,7 +47,7 @@ impl OutputFormat {
         })
     }
 
-    pub fn sink(self, out: impl Write + Send + 'static, context: &Context) -> io::Result<Box<dyn Sink>> {
+    pub(crate) fn sink(self, out: impl Write + Send + 'static, context: &Context) -> io::Result<Box<dyn Sink>> {
         Ok(match self {
             OutputFormat::Csv => Box::new(dataframe::csv(out, context)?),
             OutputFormat::Parquet => Box::new(dataframe::parquet(out, context)?),

@@ -11,7 +11,7 @@ const MARKDOWN_BORDERS: TableStyle = TableStyle::new()
     .content_lines(ContentLineStyle::new('|', '|', '|'));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     Plain,
     Colour,
     Markdown,
@@ -51,7 +51,7 @@ fn quote_for_markdown(text: &str) -> String {
 }
 
 /// Blocks are set apart by one empty line.
-pub struct Page<W> {
+pub(crate) struct Page<W> {
     pub out: W,
     style: Style,
     started: bool,
@@ -60,7 +60,7 @@ pub struct Page<W> {
 }
 
 impl<W: Write> Page<W> {
-    pub fn new(out: W, style: Style) -> Page<W> {
+    pub(crate) fn new(out: W, style: Style) -> Page<W> {
         Page { out, style, started: false, joined: false }
     }
 
@@ -73,7 +73,7 @@ impl<W: Write> Page<W> {
         if self.style == Style::Colour { style } else { anstyle::Style::new() }
     }
 
-    pub fn write(&mut self, document: &Document) -> io::Result<()> {
+    pub(crate) fn write(&mut self, document: &Document) -> io::Result<()> {
         document.blocks.iter().try_for_each(|block| self.block(block))
     }
 

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use tempfile::SpooledTempFile;
 
 /// For a terminal, where the end is what stays in view: the summary comes last.
-pub struct Tables<W: Write> {
+pub(crate) struct Tables<W: Write> {
     page: Page<BufWriter<W>>,
     context: Context,
     fights: u64,
 }
 
 impl<W: Write> Tables<W> {
-    pub fn new(out: W, style: Style, context: &Context) -> Tables<W> {
+    pub(crate) fn new(out: W, style: Style, context: &Context) -> Tables<W> {
         Tables { page: Page::new(BufWriter::with_capacity(1 << 16, out), style), context: context.clone(), fights: 0 }
     }
 
@@ -42,13 +42,13 @@ impl<W: Write> Sink for Tables<W> {
 }
 
 /// For a pull request, where the start is what gets read: the fights wait aside until the summary is written.
-pub struct Markdown<W: Write> {
+pub(crate) struct Markdown<W: Write> {
     page: Page<BufWriter<W>>,
     fights: Tables<SpooledTempFile>,
 }
 
 impl<W: Write> Markdown<W> {
-    pub fn new(out: W, context: &Context) -> Markdown<W> {
+    pub(crate) fn new(out: W, context: &Context) -> Markdown<W> {
         let aside = tempfile::spooled_tempfile(1 << 20);
         Markdown {
             page: Page::new(BufWriter::new(out), Style::Markdown),

@@ -21,7 +21,7 @@ const HARMLESS: f64 = 5e-4;
 const TRAIL: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Convergence {
+pub(crate) struct Convergence {
     recovery: Option<Recovery>,
     /// The longest interpolation that this actor has shown, and whether it has shown a forced one.
     most_steps: u32,
@@ -41,22 +41,22 @@ struct Recovery {
 }
 
 impl Convergence {
-    pub fn is_converged(&self) -> bool {
+    pub(crate) fn is_converged(&self) -> bool {
         self.recovery.is_none()
     }
 
-    pub fn lose(&mut self) {
+    pub(crate) fn lose(&mut self) {
         self.recovery = Some(Recovery::default());
     }
 
     /// A spawn that no gap touches resets both trackers alike.
-    pub fn respawn(&mut self) {
+    pub(crate) fn respawn(&mut self) {
         self.recovery = None;
     }
 
     /// Notes a move before `lerp` gets it. It `counts` if no gap can have changed it or its timing.
     #[inline]
-    pub fn observe(&mut self, step: &Move, counts: bool, lerp: &Lerp) {
+    pub(crate) fn observe(&mut self, step: &Move, counts: bool, lerp: &Lerp) {
         self.most_steps = self.most_steps.max(Lerp::steps_for(step).into());
         self.uses_force |= step.forced;
         if !counts {
@@ -83,7 +83,7 @@ impl Convergence {
 
     /// Takes what `Lerp::tick` returned: both trackers shrink their difference by that share.
     #[inline]
-    pub fn tick(&mut self, share_left: Option<f64>) {
+    pub(crate) fn tick(&mut self, share_left: Option<f64>) {
         let Some(recovery) = self.recovery.as_mut().filter(|recovery| recovery.moves > 0) else { return };
         recovery.ticks += 1;
         recovery.previous_error = recovery.error;

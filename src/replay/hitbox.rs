@@ -4,14 +4,14 @@ use crate::timeline::Size;
 use glam::DVec3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hitbox {
+pub(crate) struct Hitbox {
     pub min: DVec3,
     pub max: DVec3,
 }
 
 impl Hitbox {
     #[inline]
-    pub fn new(feet: DVec3, size: Size, padding: f64) -> Hitbox {
+    pub(crate) fn new(feet: DVec3, size: Size, padding: f64) -> Hitbox {
         let half = size.width / 2.0;
         Hitbox {
             min: feet - DVec3::new(half, 0.0, half) - padding,
@@ -21,18 +21,18 @@ impl Hitbox {
 
     /// From the nearest point of the box to `point`. Zero inside.
     #[inline]
-    pub fn offset(&self, point: DVec3) -> DVec3 {
+    pub(crate) fn offset(&self, point: DVec3) -> DVec3 {
         point - point.max(self.min).min(self.max)
     }
 
     /// How far outside the box the point is along its worst axis, negative inside.
     #[inline]
-    pub fn excess(&self, point: DVec3) -> f64 {
+    pub(crate) fn excess(&self, point: DVec3) -> f64 {
         (self.min - point).max(point - self.max).max_element()
     }
 
     /// The shortest offset from the box as it slides by `travel`.
-    pub fn swept_offset(&self, travel: DVec3, point: DVec3) -> DVec3 {
+    pub(crate) fn swept_offset(&self, travel: DVec3, point: DVec3) -> DVec3 {
         // The squared distance is convex in the share travelled, and quadratic between the shares at which the point
         // crosses a face's plane. So each stretch has a closed form.
         let mut cuts = [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
@@ -54,13 +54,13 @@ impl Hitbox {
 
     /// The shorter of two offsets, or the first of two alike.
     #[inline]
-    pub fn shorter(a: DVec3, b: DVec3) -> DVec3 {
+    pub(crate) fn shorter(a: DVec3, b: DVec3) -> DVec3 {
         if b.length_squared() < a.length_squared() { b } else { a }
     }
 
     /// Where a ray of unit direction first meets the box: at its origin, if that is inside.
     #[inline]
-    pub fn meet(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<DVec3> {
+    pub(crate) fn meet(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<DVec3> {
         let (mut enter, mut leave) = (0.0_f64, reach);
         for axis in 0..3 {
             let (near, far) = (self.min[axis] - origin[axis], self.max[axis] - origin[axis]);

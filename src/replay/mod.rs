@@ -3,20 +3,20 @@
 //! The server's side is exact, or says that it cannot be. The client's side is inferred from timing and clicks.
 
 mod click;
-pub mod client;
+pub(crate) mod client;
 mod convergence;
 mod hitbox;
 mod lerp;
-pub mod server;
+pub(crate) mod server;
 mod status;
 mod steps;
 mod tracker;
 mod view;
 
-pub use click::{Click, ClickKind};
-pub use hitbox::Hitbox;
-pub use lerp::Lerp;
-pub use status::Status;
-pub use steps::{Step, steps};
-pub use tracker::{Cue, Tracker, TrackerError, builtin_trackers};
-pub use view::{Positions, View};
+pub(crate) use click::{Click, ClickKind};
+pub(crate) use hitbox::Hitbox;
+pub(crate) use lerp::Lerp;
+pub(crate) use status::Status;
+pub(crate) use steps::{Step, steps};
+pub(crate) use tracker::{Cue, Tracker, TrackerError, builtin_trackers};
+pub(crate) use view::{Positions, View};

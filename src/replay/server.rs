@@ -65,7 +65,7 @@ pub struct Confirmed {
 }
 
 /// The server's view at each attack, or why there is none.
-pub fn confirm(fight: &Fight, facts: &SessionFacts, settings: &Settings) -> Vec<Result<Confirmed, Status>> {
+pub(crate) fn confirm(fight: &Fight, facts: &SessionFacts, settings: &Settings) -> Vec<Result<Confirmed, Status>> {
     let unconfirmable = match (facts.carrier, settings.ack_source) {
         (Carrier::ProxyLog, AckChoice::Transport) => Status::NoAcks,
         (Carrier::ProxyLog, AckChoice::Auto) if !facts.dense_probes => Status::SparseProbes,
@@ -75,7 +75,7 @@ pub fn confirm(fight: &Fight, facts: &SessionFacts, settings: &Settings) -> Vec<
 }
 
 /// The clicks as evidence of what the client held. Those of unverifiable attacks are none.
-pub fn clicks(fight: &Fight, confirmed: &[Result<Confirmed, Status>], settings: &Settings) -> Vec<Click> {
+pub(crate) fn clicks(fight: &Fight, confirmed: &[Result<Confirmed, Status>], settings: &Settings) -> Vec<Click> {
     let clicks = fight.attacks.iter().zip(confirmed).map(|(attack, server)| match server {
         Ok(server) => Click::of(attack, Some(server.size), settings.client_padding),
         Err(_) => Click { kind: ClickKind::Invalid, ..Click::of(attack, None, settings.client_padding) },

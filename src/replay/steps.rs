@@ -4,13 +4,13 @@ use crate::model::Moment;
 use crate::timeline::Fight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub(crate) enum Step {
     Tick(usize),
     Attack(usize),
 }
 
 /// The ticks and attacks in the client's own order, up to the last attack.
-pub fn steps(fight: &Fight) -> impl Iterator<Item = (Moment, Step)> {
+pub(crate) fn steps(fight: &Fight) -> impl Iterator<Item = (Moment, Step)> {
     let (mut tick, mut attack) = (0, 0);
     std::iter::from_fn(move || {
         let attack_at = fight.attacks.get(attack)?.at;

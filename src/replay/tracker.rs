@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 /// One thing that happens to a tracker.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cue {
+pub(crate) enum Cue {
     /// Forget everything, and start a new actor here.
     Spawn(DVec3),
     Move(Move),
@@ -19,13 +19,13 @@ pub enum Cue {
 
 #[derive(Debug, thiserror::Error)]
 #[error("tracker `{name}` {problem}")]
-pub struct TrackerError {
+pub(crate) struct TrackerError {
     pub name: String,
     pub problem: String,
 }
 
 /// Takes a whole script at once, so that a tracker in another process need not be waited for at each query.
-pub trait Tracker {
+pub(crate) trait Tracker {
     /// The actor's feet at each [`Cue::Query`]. The script starts with a spawn.
     fn follow(&mut self, script: &[Cue]) -> Result<Vec<DVec3>, TrackerError>;
 
@@ -36,7 +36,7 @@ pub trait Tracker {
 }
 
 /// The trackers that every audit replays, in the order of [`Builtin`].
-pub fn builtin_trackers(settings: &Settings) -> Vec<Box<dyn Tracker>> {
+pub(crate) fn builtin_trackers(settings: &Settings) -> Vec<Box<dyn Tracker>> {
     let tracker = |builtin: &Builtin| -> Box<dyn Tracker> {
         match builtin {
             Builtin::Snap => Box::new(SnapTracker),

@@ -6,25 +6,25 @@ use crate::settings::Settings;
 use serde::Serialize;
 
 /// The least share of a session's attacks, in percent, that must be judged before anything is cleared.
-pub const ENOUGH_JUDGED: u64 = 90;
+pub(crate) const ENOUGH_JUDGED: u64 = 90;
 
-pub const NO_FOULS: &str = "No judged attack is a foul.";
+pub(crate) const NO_FOULS: &str = "No judged attack is a foul.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Tone {
+pub(crate) enum Tone {
     Explained,
     Unexplained,
     None,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Answer {
+pub(crate) struct Answer {
     pub tone: Tone,
     pub sentence: String,
 }
 
-pub fn answer(summary: &Summary, settings: &Settings) -> Answer {
+pub(crate) fn answer(summary: &Summary, settings: &Settings) -> Answer {
     let tally = &summary.tally;
     let has = |cause| settings.shown_rules().iter().any(|&rule| tally.recorded[rule].count(cause) > 0);
     let has_fouls = settings.shown_rules().iter().any(|&rule| tally.recorded[rule].fouls > 0);

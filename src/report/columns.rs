@@ -7,7 +7,7 @@ use crate::engine::FightReport;
 use crate::model::Timestamp;
 
 #[derive(Clone, Copy)]
-pub struct AttackRow<'a> {
+pub(crate) struct AttackRow<'a> {
     pub fight: &'a FightReport,
     pub attack: &'a AttackRecord,
 }
@@ -15,7 +15,7 @@ pub struct AttackRow<'a> {
 type Getter<T> = Box<dyn Fn(AttackRow<'_>) -> Option<T>>;
 type TextGetter = Box<dyn for<'a> Fn(AttackRow<'a>) -> Option<&'a str>>;
 
-pub enum Values {
+pub(crate) enum Values {
     Text(TextGetter),
     Count(Getter<i64>),
     /// Runtime ids use all 64 bits.
@@ -25,13 +25,13 @@ pub enum Values {
     Flag(Getter<bool>),
 }
 
-pub struct Column {
+pub(crate) struct Column {
     pub name: String,
     pub values: Values,
 }
 
 /// Whether a tracker of this name would give a column that exists already.
-pub fn is_reserved_name(name: &str) -> bool {
+pub(crate) fn is_reserved_name(name: &str) -> bool {
     ["snap", "lerp", "click", "recorded"].contains(&name.to_lowercase().as_str())
 }
 
@@ -60,7 +60,7 @@ impl Columns {
     }
 }
 
-pub fn columns(context: &Context) -> Vec<Column> {
+pub(crate) fn columns(context: &Context) -> Vec<Column> {
     let axes = || ["x", "y", "z"].into_iter().enumerate();
     let mut all = Columns::default();
     all.text("capture", |row| Some(&row.fight.files.locate(row.attack.at.frame()).0.path));

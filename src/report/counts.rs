@@ -12,7 +12,7 @@ use strum::VariantArray;
 
 /// One of the clicks that an attack has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Series {
+pub(crate) enum Series {
     /// The click on the wire.
     Recorded,
     /// The click of the tracker with this index.
@@ -21,11 +21,11 @@ pub enum Series {
 
 impl Series {
     /// The recorded click first.
-    pub fn all(context: &Context) -> impl Iterator<Item = Series> + use<> {
+    pub(crate) fn all(context: &Context) -> impl Iterator<Item = Series> + use<> {
         std::iter::once(Series::Recorded).chain((0..context.trackers.len()).map(Series::Replayed))
     }
 
-    pub fn name(self, context: &Context) -> &str {
+    pub(crate) fn name(self, context: &Context) -> &str {
         match self {
             Series::Recorded => "recorded",
             Series::Replayed(tracker) => &context.trackers[tracker],
@@ -41,7 +41,7 @@ impl Series {
         }
     }
 
-    pub fn foul_count(self, tally: &Tally, rule: Rule) -> Text {
+    pub(crate) fn foul_count(self, tally: &Tally, rule: Rule) -> Text {
         match self {
             Series::Recorded => known(tally.judged, tally.recorded[rule].fouls).into(),
             Series::Replayed(tracker) => estimate(tally.replayed, tally.trackers[tracker].fouls[rule]),
@@ -50,7 +50,7 @@ impl Series {
 }
 
 /// A count over `covered` attacks, which is unknown if there are none.
-pub fn known(covered: u64, count: u64) -> String {
+pub(crate) fn known(covered: u64, count: u64) -> String {
     if covered > 0 { count.to_string() } else { UNKNOWN.to_owned() }
 }
 
@@ -69,7 +69,7 @@ fn glossed(title: &str, gloss: &str) -> Text {
 }
 
 /// The table that answers the question: how many fouls were recorded, and how many each tracker would have drawn.
-pub fn counts_table(tally: &Tally, context: &Context) -> Table {
+pub(crate) fn counts_table(tally: &Tally, context: &Context) -> Table {
     let titles = Series::all(context).map(|series| glossed(series.name(context), series.meaning()));
     let mut table = Table::default().left([glossed("Fouls", "if the server checks against")]).right(titles);
     for &rule in context.settings.shown_rules() {
@@ -83,7 +83,7 @@ pub fn counts_table(tally: &Tally, context: &Context) -> Table {
 }
 
 /// The table of counts, and under it what they leave out.
-pub fn counts(tally: &Tally, context: &Context) -> Document {
+pub(crate) fn counts(tally: &Tally, context: &Context) -> Document {
     let mut document = Document::default();
     document.table(counts_table(tally, context));
     if let Some(apart) = counted_apart(tally, context) {
@@ -93,7 +93,7 @@ pub fn counts(tally: &Tally, context: &Context) -> Document {
 }
 
 /// Explains the ranges, if any count has one.
-pub fn range_note(tally: &Tally) -> Option<&'static str> {
+pub(crate) fn range_note(tally: &Tally) -> Option<&'static str> {
     let mut counts = tally.trackers.iter().flat_map(|tracker| tracker.fouls.values().chain([&tracker.misses]));
     counts
         .any(Count::is_estimated)
@@ -101,7 +101,7 @@ pub fn range_note(tally: &Tally) -> Option<&'static str> {
 }
 
 /// The attacks that are in none of the recorded counts, if there are any.
-pub fn counted_apart(tally: &Tally, context: &Context) -> Option<String> {
+pub(crate) fn counted_apart(tally: &Tally, context: &Context) -> Option<String> {
     let mut parts = Vec::new();
     if tally.size_assumed > 0 {
         let rules = context.settings.shown_rules().iter();
@@ -116,18 +116,18 @@ pub fn counted_apart(tally: &Tally, context: &Context) -> Option<String> {
     (!parts.is_empty()).then(|| format!("Counted apart: {}", parts.join("; ")))
 }
 
-pub fn status_line(status: Status) -> String {
+pub(crate) fn status_line(status: Status) -> String {
     format!("{status}: {}.", status.meaning())
 }
 
 /// What each status in [`counted_apart`] means.
-pub fn status_lines(tally: &Tally) -> impl Iterator<Item = String> {
+pub(crate) fn status_lines(tally: &Tally) -> impl Iterator<Item = String> {
     let size_assumed = (tally.size_assumed > 0).then_some(Status::SizeAssumed);
     tally.unverifiable.keys().copied().chain(size_assumed).map(status_line)
 }
 
 /// Each cause that a shown rule has, with its count under each of them.
-pub fn causes(tally: &Tally, context: &Context) -> Vec<(Cause, Vec<Text>)> {
+pub(crate) fn causes(tally: &Tally, context: &Context) -> Vec<(Cause, Vec<Text>)> {
     let rules = context.settings.shown_rules();
     let found: BTreeSet<Cause> = rules.iter().flat_map(|&rule| tally.recorded[rule].causes.keys().copied()).collect();
     let counts = |cause| rules.iter().map(|&rule| tally.recorded[rule].count(cause).to_string().into()).collect();
@@ -135,18 +135,18 @@ pub fn causes(tally: &Tally, context: &Context) -> Vec<(Cause, Vec<Text>)> {
 }
 
 /// A cause's name, which stands out if it counts against the player and otherwise has the `usual` role.
-pub fn cause_label(cause: Cause, usual: Role) -> Text {
+pub(crate) fn cause_label(cause: Cause, usual: Role) -> Text {
     Text::new(if cause == Cause::Unexplained { Role::Alert } else { usual }, cause.into_str())
 }
 
 /// Adds the columns with which a list of sessions or of fights ends.
-pub fn with_total_columns(table: Table, context: &Context) -> Table {
+pub(crate) fn with_total_columns(table: Table, context: &Context) -> Table {
     let rules = context.settings.shown_rules().iter();
     table.right(["attacks", "judged"]).right(rules.flat_map(|rule| [format!("{rule} fouls"), "unexplained".to_owned()]))
 }
 
 /// The cells under [`with_total_columns`].
-pub fn total_cells(tally: &Tally, context: &Context) -> Vec<Text> {
+pub(crate) fn total_cells(tally: &Tally, context: &Context) -> Vec<Text> {
     let mut cells = vec![tally.attacks.to_string().into(), tally.judged.to_string().into()];
     for &rule in context.settings.shown_rules() {
         let unexplained = tally.recorded[rule].count(Cause::Unexplained);

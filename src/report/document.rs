@@ -5,13 +5,13 @@ use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Align {
+pub(crate) enum Align {
     Left,
     Right,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct TableColumn {
+pub(crate) struct TableColumn {
     pub title: Text,
     pub align: Align,
     /// What the column means, for a format that can show it on request.
@@ -20,7 +20,7 @@ pub struct TableColumn {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Table {
+pub(crate) struct Table {
     pub columns: Vec<TableColumn>,
     pub rows: Vec<Vec<Text>>,
 }
@@ -33,31 +33,31 @@ impl Table {
 
     /// Adds columns of words.
     #[must_use]
-    pub fn left(self, titles: impl IntoIterator<Item: Into<Text>>) -> Table {
+    pub(crate) fn left(self, titles: impl IntoIterator<Item: Into<Text>>) -> Table {
         self.with_columns(Align::Left, titles)
     }
 
     /// Adds columns of figures.
     #[must_use]
-    pub fn right(self, titles: impl IntoIterator<Item: Into<Text>>) -> Table {
+    pub(crate) fn right(self, titles: impl IntoIterator<Item: Into<Text>>) -> Table {
         self.with_columns(Align::Right, titles)
     }
 
     /// Adds a column of figures, and says what they mean.
     #[must_use]
-    pub fn hinted(mut self, title: &str, hint: &str) -> Table {
+    pub(crate) fn hinted(mut self, title: &str, hint: &str) -> Table {
         self.columns.push(TableColumn { title: title.into(), align: Align::Right, hint: Some(hint.to_owned()) });
         self
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item: Into<Text>>) {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item: Into<Text>>) {
         self.rows.push(cells.into_iter().map(Into::into).collect());
     }
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Block {
+pub(crate) enum Block {
     Heading(Text),
     /// A line that introduces the next block.
     Title(Text),
@@ -72,46 +72,46 @@ pub enum Block {
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
-pub struct Document {
+pub(crate) struct Document {
     pub blocks: Vec<Block>,
 }
 
 impl Document {
-    pub fn heading(&mut self, text: impl Into<Text>) {
+    pub(crate) fn heading(&mut self, text: impl Into<Text>) {
         self.blocks.push(Block::Heading(text.into()));
     }
 
-    pub fn title(&mut self, text: impl Into<Text>) {
+    pub(crate) fn title(&mut self, text: impl Into<Text>) {
         self.blocks.push(Block::Title(text.into()));
     }
 
-    pub fn footnote(&mut self, text: impl Into<Text>) {
+    pub(crate) fn footnote(&mut self, text: impl Into<Text>) {
         self.blocks.push(Block::Footnote(text.into()));
     }
 
-    pub fn lines(&mut self, lines: impl IntoIterator<Item: Into<Text>>) {
+    pub(crate) fn lines(&mut self, lines: impl IntoIterator<Item: Into<Text>>) {
         let lines: Vec<Text> = lines.into_iter().map(Into::into).collect();
         if !lines.is_empty() {
             self.blocks.push(Block::Lines(lines));
         }
     }
 
-    pub fn code(&mut self, text: String) {
+    pub(crate) fn code(&mut self, text: String) {
         self.blocks.push(Block::Code(text));
     }
 
-    pub fn table(&mut self, table: Table) {
+    pub(crate) fn table(&mut self, table: Table) {
         self.blocks.push(Block::Table(table));
     }
 
     /// Says how many rows the table before it leaves out, if any.
-    pub fn rows_left_out(&mut self, count: usize) {
+    pub(crate) fn rows_left_out(&mut self, count: usize) {
         if count > 0 {
             self.footnote(format!("... and {count} more; `--all` shows them"));
         }
     }
 
-    pub fn append(&mut self, other: Document) {
+    pub(crate) fn append(&mut self, other: Document) {
         self.blocks.extend(other.blocks);
     }
 }

@@ -29,7 +29,7 @@ struct Explanation<'a> {
     context: &'a Context,
 }
 
-pub fn explain(fight: &FightReport, attack: &AttackRecord, context: &Context) -> Document {
+pub(crate) fn explain(fight: &FightReport, attack: &AttackRecord, context: &Context) -> Document {
     let mut explanation = Explanation { document: Document::default(), fight, attack, context };
     explanation.introduction();
     if let Some((timeline, arrivals)) = &fight.trace {

@@ -12,12 +12,12 @@ const MOST_FIGHTS: u64 = 12;
 const MOST_ROWS: usize = 8;
 
 /// Whether a report for reading has room for its `count`th fight.
-pub fn is_fight_shown(count: u64, context: &Context) -> bool {
+pub(crate) fn is_fight_shown(count: u64, context: &Context) -> bool {
     context.all_rows || count <= MOST_FIGHTS
 }
 
 /// Follows the last fight shown, of `total`.
-pub fn fights_left_out(total: u64, context: &Context) -> Document {
+pub(crate) fn fights_left_out(total: u64, context: &Context) -> Document {
     let mut document = Document::default();
     if !is_fight_shown(total, context) {
         let more = counted(total - MOST_FIGHTS, "more fight");
@@ -28,17 +28,17 @@ pub fn fights_left_out(total: u64, context: &Context) -> Document {
     document
 }
 
-pub fn opponents(fight: &FightReport, arrow: &str) -> Text {
+pub(crate) fn opponents(fight: &FightReport, arrow: &str) -> Text {
     let (attacker, target) = fight.names();
     text![Text::foreign(attacker), arrow, Text::foreign(&target)]
 }
 
-pub fn client_fit(fight: &FightReport) -> String {
+pub(crate) fn client_fit(fight: &FightReport) -> String {
     format!("client fits: {}", fight.session.calibration.fit)
 }
 
 /// Where and when the fight took place, with `separator` between the facts.
-pub fn setting(fight: &FightReport, separator: &str) -> Text {
+pub(crate) fn setting(fight: &FightReport, separator: &str) -> Text {
     let session = &fight.session;
     let (start, end) = (fight.first().at.time.civil(), fight.last().at.time.civil());
     let facts = [
@@ -49,7 +49,7 @@ pub fn setting(fight: &FightReport, separator: &str) -> Text {
     text![Text::foreign(&fight.origin().0.path), facts.join(separator)]
 }
 
-pub fn fight_document(fight: &FightReport, context: &Context) -> Document {
+pub(crate) fn fight_document(fight: &FightReport, context: &Context) -> Document {
     let mut document = Document::default();
     document.heading(text![
         format!("Fight {}   ", fight.number),

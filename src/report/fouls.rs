@@ -9,7 +9,7 @@ use crate::replay::Status;
 use crate::settings::AckReading;
 
 /// Completes "ack is ...".
-pub fn ack_meaning(reading: AckReading) -> &'static str {
+pub(crate) fn ack_meaning(reading: AckReading) -> &'static str {
     match reading {
         AckReading::SinceConfirmation => "the time since the newest position was confirmed",
         AckReading::RoundTrip => "the round trip",
@@ -17,7 +17,7 @@ pub fn ack_meaning(reading: AckReading) -> &'static str {
 }
 
 /// The table with no rows yet.
-pub fn foul_table(context: &Context) -> Table {
+pub(crate) fn foul_table(context: &Context) -> Table {
     let mut table = Table::default()
         .left(["Report"])
         .hinted("Deviation H", "The horizontal part of the recorded deviation, in blocks")
@@ -30,7 +30,7 @@ pub fn foul_table(context: &Context) -> Table {
 }
 
 /// An attack's row. Where a tracker's fouls are listed, the recorded click need not be a foul.
-pub fn foul_row(attack: &AttackRecord, measured: &Measured, rule: Rule, context: &Context) -> Vec<Text> {
+pub(crate) fn foul_row(attack: &AttackRecord, measured: &Measured, rule: Rule, context: &Context) -> Vec<Text> {
     let (foul, recorded) = (measured.fouls[rule], measured.rulings[rule].recorded);
     let report = match (foul, recorded) {
         (Some(foul), _) => format!("foul {}", foul.number),

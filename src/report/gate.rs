@@ -9,7 +9,7 @@ use crate::gate::{Case, Outcome, Pointer};
 const MOST_SHOWN: usize = 50;
 
 /// The `explain` commands for a case's failures, each once.
-pub fn commands(case: &Case, command: &dyn Fn(&Pointer) -> String) -> Vec<String> {
+pub(crate) fn commands(case: &Case, command: &dyn Fn(&Pointer) -> String) -> Vec<String> {
     let mut commands = Vec::new();
     for next in case.failures.iter().filter_map(|failure| failure.pointer.as_ref()).map(command) {
         if !commands.contains(&next) {
@@ -20,7 +20,7 @@ pub fn commands(case: &Case, command: &dyn Fn(&Pointer) -> String) -> Vec<String
 }
 
 /// `command` gives the command that explains an attack.
-pub fn gate_document(outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> Document {
+pub(crate) fn gate_document(outcome: &Outcome, command: &dyn Fn(&Pointer) -> String) -> Document {
     let mut document = Document::default();
     let failed = outcome.failed().count();
     // The rules over all fights come last among the cases, and must not be the ones cut off.

@@ -7,47 +7,47 @@ use serde_json::{Value, json};
 
 /// What the input holds in all.
 #[derive(Default)]
-pub struct InputTotals {
+pub(crate) struct InputTotals {
     frames: u64,
     udp_datagrams: u64,
     sessions: u64,
 }
 
 impl InputTotals {
-    pub fn add_file(&mut self, file: &FileReport) {
+    pub(crate) fn add_file(&mut self, file: &FileReport) {
         self.frames += file.frames;
         self.udp_datagrams += file.udp_datagrams;
     }
 
-    pub fn add_session(&mut self) {
+    pub(crate) fn add_session(&mut self) {
         self.sessions += 1;
     }
 
-    pub fn document(&self) -> Document {
+    pub(crate) fn document(&self) -> Document {
         let totals = [(self.frames, "frame"), (self.udp_datagrams, "UDP datagram"), (self.sessions, "session")];
         let mut document = Document::default();
         document.lines([totals.map(|(count, noun)| counted(count, noun)).join(", ")]);
         document
     }
 
-    pub fn record(&self) -> Value {
+    pub(crate) fn record(&self) -> Value {
         json!({ "frames": self.frames, "udp_datagrams": self.udp_datagrams })
     }
 }
 
 /// Some sessions, and what is wrong with them.
 #[derive(Default)]
-pub struct SessionList {
+pub(crate) struct SessionList {
     rows: Vec<Vec<Text>>,
     notes: Vec<String>,
 }
 
 impl SessionList {
-    pub fn session_count(&self) -> usize {
+    pub(crate) fn session_count(&self) -> usize {
         self.rows.len()
     }
 
-    pub fn into_document(self) -> Document {
+    pub(crate) fn into_document(self) -> Document {
         let mut document = Document::default();
         if !self.rows.is_empty() {
             let header = Table::default()
@@ -61,7 +61,7 @@ impl SessionList {
         document
     }
 
-    pub fn add(&mut self, session: &SessionReport) {
+    pub(crate) fn add(&mut self, session: &SessionReport) {
         let or_dash = |text: Option<String>| text.map_or_else(|| UNKNOWN.into(), Text::from);
         let game = match (session.protocol, &session.refusal) {
             (Some(protocol), _) => format!("{} ({protocol})", game_version(protocol)),
@@ -96,7 +96,7 @@ impl SessionList {
 }
 
 /// A session as data for programs.
-pub fn session_record(session: &SessionReport) -> Value {
+pub(crate) fn session_record(session: &SessionReport) -> Value {
     let damage = session.damage.iter().map(|damage| {
         json!({ "what": damage.kind.describe(), "count": damage.count, "first_frame": session.files.locate(damage.first_frame).1 })
     });

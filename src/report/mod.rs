@@ -9,34 +9,34 @@
 //! | [`columns`] and [`records`] | CSV, Parquet and JSON |
 
 mod answer;
-pub mod columns;
+pub(crate) mod columns;
 mod counts;
 mod document;
 mod explain;
 mod fight;
 mod fouls;
-pub mod gate;
-pub mod inspect;
+pub(crate) mod gate;
+pub(crate) mod inspect;
 mod numbers;
 mod overview;
-pub mod records;
+pub(crate) mod records;
 mod server_table;
 mod summary;
 mod text;
-pub mod web;
+pub(crate) mod web;
 
-pub use document::{Align, Block, Document, Table};
-pub use explain::explain;
-pub use fight::{fight_document, fights_left_out, is_fight_shown};
-pub use overview::{overview, warnings};
-pub use summary::Summary;
-pub use text::{Role, Text};
+pub(crate) use document::{Align, Block, Document, Table};
+pub(crate) use explain::explain;
+pub(crate) use fight::{fight_document, fights_left_out, is_fight_shown};
+pub(crate) use overview::{overview, warnings};
+pub(crate) use summary::Summary;
+pub(crate) use text::{Role, Text};
 
 use crate::settings::Settings;
 
 /// What every output needs to know before the first fight.
 #[derive(Clone, Debug)]
-pub struct Context {
+pub(crate) struct Context {
     pub settings: Settings,
     /// Snap, lerp, and the user's own.
     pub trackers: Vec<String>,

@@ -3,35 +3,35 @@
 use crate::bedrock::Protocol;
 
 /// Stands for a figure that was not measured. A zero would read as a clean record.
-pub const UNKNOWN: &str = "-";
+pub(crate) const UNKNOWN: &str = "-";
 
 /// `1 attack`, `2 attacks`.
-pub fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// To the thousandth, with zero as `0`.
-pub fn blocks(value: f64) -> String {
+pub(crate) fn blocks(value: f64) -> String {
     if value < 0.0005 { "0".to_owned() } else { format!("{value:.3}") }
 }
 
 /// As [`blocks`], where there is room for few digits. A hostile client can send a click 1e38 blocks away.
-pub fn brief_blocks(value: f64) -> String {
+pub(crate) fn brief_blocks(value: f64) -> String {
     if value < 1e6 { blocks(value) } else { format!("{value:.1e}") }
 }
 
 /// To a millionth, which is finer than the wire's f32 and spares readers the noise of binary fractions.
 #[inline]
-pub fn rounded(value: f64) -> f64 {
+pub(crate) fn rounded(value: f64) -> f64 {
     if value.abs() < 1e12 { (value * 1e6 + 0.5f64.copysign(value)) as i64 as f64 / 1e6 } else { value }
 }
 
 /// To a ten-thousandth, which is finer than a drawing shows, and halves the size of its data.
-pub fn drawn(value: f64) -> f64 {
+pub(crate) fn drawn(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
 }
 
-pub fn game_version(protocol: u32) -> String {
+pub(crate) fn game_version(protocol: u32) -> String {
     let game = Protocol::new(protocol).ok().and_then(|known| known.game);
     game.map_or_else(|| format!("protocol {protocol}"), str::to_owned)
 }

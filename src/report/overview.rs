@@ -7,7 +7,7 @@ use super::server_table::server_table;
 use super::text::text;
 use super::{Context, Document, Summary, Table, Text, settings_line};
 
-pub fn overview(summary: &Summary, context: &Context) -> Document {
+pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     let tally = &summary.tally;
     let mut document = Document::default();
     if summary.fights > 0 {
@@ -33,14 +33,14 @@ pub fn overview(summary: &Summary, context: &Context) -> Document {
 }
 
 /// For a file, whose reader does not see standard error.
-pub fn warnings(summary: &Summary) -> Document {
+pub(crate) fn warnings(summary: &Summary) -> Document {
     let mut document = Document::default();
     document.lines(summary.warnings.iter().map(|warning| text!["Warning: ", Text::foreign(warning)]));
     document
 }
 
 /// How much evidence the run had.
-pub fn scope(summary: &Summary) -> String {
+pub(crate) fn scope(summary: &Summary) -> String {
     format!(
         "{} in {} of {}, {} judged",
         counted(summary.tally.attacks, "attack"),
@@ -60,7 +60,7 @@ fn causes_table(summary: &Summary, context: &Context) -> Table {
 }
 
 /// The sessions that most need a look.
-pub fn sessions(summary: &Summary, context: &Context) -> Document {
+pub(crate) fn sessions(summary: &Summary, context: &Context) -> Document {
     let mut table = with_total_columns(Table::default().right(["Session"]).left(["Attacker", "Fits"]), context);
     for line in &summary.notable {
         let attacker = if line.attacker.is_empty() { "(unknown player)".into() } else { Text::foreign(&line.attacker) };

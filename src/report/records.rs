@@ -10,12 +10,12 @@ use crate::foul_table::MatchOutcome;
 use serde_json::{Map, Value, json};
 
 /// What is known before the first fight.
-pub fn head(context: &Context) -> Value {
+pub(crate) fn head(context: &Context) -> Value {
     json!({ "hitaudit": env!("CARGO_PKG_VERSION"), "settings": context.settings, "trackers": context.trackers })
 }
 
 /// A fight without its attacks.
-pub fn fight_head(fight: &FightReport, context: &Context) -> Value {
+pub(crate) fn fight_head(fight: &FightReport, context: &Context) -> Value {
     let session = &fight.session;
     json!({
         "fight": fight.number,
@@ -35,7 +35,7 @@ pub fn fight_head(fight: &FightReport, context: &Context) -> Value {
 }
 
 /// What is known after the last fight.
-pub fn tail(summary: &Summary, context: &Context) -> Value {
+pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
     json!({
         "summary": {
             "answer": answer(summary, &context.settings),

@@ -9,7 +9,7 @@ use crate::settings::BoxRule;
 
 const MOST_ROWS: usize = 20;
 
-pub fn server_table(outcome: &MatchOutcome, context: &Context) -> Document {
+pub(crate) fn server_table(outcome: &MatchOutcome, context: &Context) -> Document {
     let mut document = Document::default();
     document.heading(format!("The server's table   {}", counted(outcome.rows as u64, "row")));
     let Some(best) = &outcome.best else {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 const MOST_LISTED: usize = 10;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct SessionLine {
+pub(crate) struct SessionLine {
     pub session: u32,
     pub attacker: String,
     pub client_fit: ClientFit,
@@ -27,7 +27,7 @@ pub struct SessionLine {
 }
 
 #[derive(Debug)]
-pub struct Summary {
+pub(crate) struct Summary {
     /// Those with a fight.
     pub sessions: u64,
     pub fights: u64,
@@ -47,7 +47,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(rules: &'static [Rule], trackers: usize) -> Summary {
+    pub(crate) fn new(rules: &'static [Rule], trackers: usize) -> Summary {
         Summary {
             sessions: 0,
             fights: 0,
@@ -64,7 +64,7 @@ impl Summary {
         }
     }
 
-    pub fn add(&mut self, fight: &FightReport) {
+    pub(crate) fn add(&mut self, fight: &FightReport) {
         if self.current.as_ref().is_some_and(|(session, _)| !Arc::ptr_eq(session, &fight.session)) {
             self.end_session();
         }
@@ -81,7 +81,7 @@ impl Summary {
     }
 
     /// Must follow the last fight.
-    pub fn end_session(&mut self) {
+    pub(crate) fn end_session(&mut self) {
         let Some((session, tally)) = self.current.take() else { return };
         self.sessions += 1;
         self.thinly_judged_sessions += u64::from(tally.judged * 100 < tally.attacks * ENOUGH_JUDGED);

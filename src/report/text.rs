@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 /// What a run of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub(crate) enum Role {
     /// The program's own words, in which backticks mark what can be typed.
     Plain,
     /// Someone else's text, such as a name or a path. A format must keep it from becoming markup.
@@ -23,14 +23,14 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextRun {
+pub(crate) struct TextRun {
     pub role: Role,
     pub text: String,
 }
 
 /// A line or a cell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(SmallVec<[TextRun; 1]>);
+pub(crate) struct Text(SmallVec<[TextRun; 1]>);
 
 /// Joins strings and [`Text`]s.
 macro_rules! text {
@@ -39,22 +39,22 @@ macro_rules! text {
 pub(super) use text;
 
 impl Text {
-    pub fn new(role: Role, text: impl Into<String>) -> Text {
+    pub(crate) fn new(role: Role, text: impl Into<String>) -> Text {
         Text(smallvec![TextRun { role, text: text.into() }])
     }
 
     /// Someone else's text, with the characters that could hide or disguise part of it spelled out.
-    pub fn foreign(text: &str) -> Text {
+    pub(crate) fn foreign(text: &str) -> Text {
         Text::new(Role::Foreign, printable(text))
     }
 
     #[must_use]
-    pub fn and(mut self, more: impl Into<Text>) -> Text {
+    pub(crate) fn and(mut self, more: impl Into<Text>) -> Text {
         self.0.extend(more.into().0.into_iter().filter(|run| !run.text.is_empty()));
         self
     }
 
-    pub fn runs(&self) -> &[TextRun] {
+    pub(crate) fn runs(&self) -> &[TextRun] {
         &self.0
     }
 }

@@ -10,7 +10,7 @@ const ALL_CHUNKS_SIZE: usize = 4 << 20;
 const SMALLEST_CHUNK: usize = 256 << 10;
 
 /// A call to a shard, put off until its worker has the chunk.
-pub enum Work {
+pub(crate) enum Work {
     /// The chunk's next so many pieces of traffic, which no other work comes between.
     Traffic(usize),
     Command(SessionId, SessionCommand),
@@ -19,7 +19,7 @@ pub enum Work {
 }
 
 /// A datagram or a logged packet.
-pub struct Traffic {
+pub(crate) struct Traffic {
     pub session: SessionId,
     pub side: Side,
     pub at: Moment,
@@ -29,7 +29,7 @@ pub struct Traffic {
 
 /// One worker's share of a stretch of input.
 #[derive(Default)]
-pub struct WorkChunk {
+pub(crate) struct WorkChunk {
     pub work: Vec<Work>,
     pub traffic: Vec<Traffic>,
     pub bytes: Vec<u8>,
@@ -38,7 +38,7 @@ pub struct WorkChunk {
 }
 
 impl WorkChunk {
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.work.clear();
         self.traffic.clear();
         self.bytes.clear();
@@ -47,7 +47,7 @@ impl WorkChunk {
 }
 
 /// Tells the caller where its next events come from.
-pub enum NextOutput {
+pub(crate) enum NextOutput {
     File(FileReport),
     Session { worker: usize },
 }
@@ -57,7 +57,7 @@ struct WorkerQueue {
     sender: Sender<WorkChunk>,
 }
 
-pub struct Dispatcher {
+pub(crate) struct Dispatcher {
     queues: Vec<WorkerQueue>,
     chunk_size: usize,
     /// Chunks come back, so that their memory is not mapped anew each time.
@@ -68,7 +68,7 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(
+    pub(crate) fn new(
         workers: Vec<Sender<WorkChunk>>,
         recycled: Receiver<WorkChunk>,
         order: Sender<NextOutput>,

@@ -14,7 +14,7 @@ const ANSWER_TIME: Duration = Duration::from_secs(10);
 const LONGEST_ANSWER: u64 = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TrackerSpec {
+pub(crate) struct TrackerSpec {
     pub name: String,
     pub program: String,
     pub arguments: Vec<String>,
@@ -73,7 +73,7 @@ fn write_position(lines: &mut Vec<u8>, word: &str, feet: DVec3) {
 }
 
 /// Each pipe has a thread, so that a tracker which stops reading or writing cannot block the audit.
-pub struct ExternalTracker {
+pub(crate) struct ExternalTracker {
     name: String,
     child: Child,
     scripts: Option<Sender<Vec<u8>>>,
@@ -82,7 +82,7 @@ pub struct ExternalTracker {
 }
 
 impl ExternalTracker {
-    pub fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
+    pub(crate) fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
         let started =
             Command::new(&spec.program).args(&spec.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| ProcessFault::Start(error).of(&spec.name))?;

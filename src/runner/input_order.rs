@@ -31,7 +31,7 @@ impl QueuedCapture {
     }
 }
 
-pub struct InputOrder {
+pub(crate) struct InputOrder {
     /// By their first timestamp, and then in the order of their names.
     captures: BTreeMap<(Timestamp, usize), QueuedCapture>,
     others: VecDeque<Input>,
@@ -56,7 +56,7 @@ fn drop_copies(captures: &mut Vec<(Timestamp, Input)>) {
 }
 
 impl InputOrder {
-    pub fn new(inputs: Vec<Input>) -> InputOrder {
+    pub(crate) fn new(inputs: Vec<Input>) -> InputOrder {
         let (mut captures, mut others, mut fights) = (Vec::new(), VecDeque::new(), Vec::new());
         let several = inputs.len() > 1;
         for input in inputs {
@@ -78,7 +78,12 @@ impl InputOrder {
     }
 
     /// The capture that carries on the connections which were open when the one called `name` ended.
-    pub fn continuation(&mut self, name: &str, end: Timestamp, is_open: impl Fn(&FlowKey) -> bool) -> Option<Input> {
+    pub(crate) fn continuation(
+        &mut self,
+        name: &str,
+        end: Timestamp,
+        is_open: impl Fn(&FlowKey) -> bool,
+    ) -> Option<Input> {
         let from = (end - OVERLAP, 0);
         let earliest = self
             .captures
@@ -95,7 +100,7 @@ impl InputOrder {
         self.captures.remove(&relative.unwrap_or(earliest)).map(|capture| capture.input)
     }
 
-    pub fn next_input(&mut self) -> Option<Input> {
+    pub(crate) fn next_input(&mut self) -> Option<Input> {
         self.captures.pop_first().map(|(_, capture)| capture.input).or_else(|| self.others.pop_front())
     }
 }

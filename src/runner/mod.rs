@@ -9,7 +9,7 @@
 //! in the same order with any number of workers.
 
 mod dispatch;
-pub mod external;
+pub(crate) mod external;
 mod input_order;
 mod preview;
 mod reader;
@@ -35,9 +35,9 @@ const OUTPUTS_AHEAD: usize = 32;
 /// Bytes of memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 8 << 20;
 
-pub type Opener = Box<dyn Fn() -> io::Result<Stream> + Send>;
+pub(crate) type Opener = Box<dyn Fn() -> io::Result<Stream> + Send>;
 
-pub struct Input {
+pub(crate) struct Input {
     pub name: Arc<InputName>,
     pub open: Opener,
     /// Opens it for a look at its start, unless it can be read only once.
@@ -47,14 +47,14 @@ pub struct Input {
 }
 
 /// The worker threads.
-pub struct Workers {
+pub(crate) struct Workers {
     pub count: NonZeroUsize,
     /// Each worker starts a process of its own for each.
     pub trackers: Vec<TrackerSpec>,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum RunError {
+pub(crate) enum RunError {
     #[error(transparent)]
     Tracker(#[from] TrackerError),
     #[error("cannot keep fights in the temporary folder ({0}); free some space, or set TMPDIR to another folder")]
@@ -66,7 +66,7 @@ pub enum RunError {
 }
 
 /// Hands each event to `consume`, and stops at its first error. Threads that are left end at their next send.
-pub fn run<E: From<RunError>>(
+pub(crate) fn run<E: From<RunError>>(
     inputs: Vec<Input>,
     options: &Options,
     workers: &Workers,

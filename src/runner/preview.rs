@@ -14,14 +14,14 @@ use std::ops::ControlFlow;
 const HEADER_ROOM: u64 = 16 << 10;
 
 /// What places an input among the others.
-pub enum SortKey {
+pub(crate) enum SortKey {
     Capture(Timestamp),
     FightFile(SessionIdentity),
 }
 
 /// A capture's first seconds, in which every connection that it takes over must speak.
 #[derive(Default)]
-pub struct FirstSeconds {
+pub(crate) struct FirstSeconds {
     /// The flows that do not begin with a handshake.
     pub resumed: FxHashSet<FlowKey>,
     /// The last timestamp, if the capture is no longer than this.
@@ -32,7 +32,7 @@ fn open(input: &Input) -> Option<(Format, Stream)> {
     capture::open(input.preview.as_ref()?().ok()?).ok()
 }
 
-pub fn sort_key(input: &Input) -> Option<SortKey> {
+pub(crate) fn sort_key(input: &Input) -> Option<SortKey> {
     match open(input)? {
         (Format::Capture, stream) => {
             let mut reader = PcapReader::new(stream).ok()?;
@@ -53,7 +53,7 @@ pub fn sort_key(input: &Input) -> Option<SortKey> {
 }
 
 /// Breaks off as soon as an open connection is seen to go on, which in a rotated file is at once.
-pub fn first_seconds(input: &Input, is_open: impl Fn(&FlowKey) -> bool) -> ControlFlow<(), FirstSeconds> {
+pub(crate) fn first_seconds(input: &Input, is_open: impl Fn(&FlowKey) -> bool) -> ControlFlow<(), FirstSeconds> {
     let mut first_seconds = FirstSeconds::default();
     let Some(mut reader) = open(input).and_then(|(_, stream)| PcapReader::new(stream).ok()) else {
         return ControlFlow::Continue(first_seconds);
@@ -86,7 +86,7 @@ pub fn first_seconds(input: &Input, is_open: impl Fn(&FlowKey) -> bool) -> Contr
 }
 
 /// Of the whole content, once decompressed.
-pub fn digest(input: &Input) -> Option<[u8; 32]> {
+pub(crate) fn digest(input: &Input) -> Option<[u8; 32]> {
     let ((_, mut stream), mut hash, mut buffer) = (open(input)?, Sha256::new(), vec![0; 1 << 16]);
     loop {
         match stream.read(&mut buffer).ok()? {

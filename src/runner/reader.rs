@@ -6,7 +6,7 @@ use super::input_order::InputOrder;
 use crate::capture::{self, CaptureError};
 use crate::engine::{Demux, OpenInput, Shards};
 
-pub fn read_all(inputs: Vec<Input>, dispatcher: Dispatcher) {
+pub(crate) fn read_all(inputs: Vec<Input>, dispatcher: Dispatcher) {
     let (mut demux, mut order) = (Demux::new(dispatcher), InputOrder::new(inputs));
     while !demux.shards.is_disconnected()
         && let Some(mut input) = order.next_input()

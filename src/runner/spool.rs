@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-pub enum Spooled {
+pub(crate) enum Spooled {
     Memory(Box<Fight>),
     Disk { offset: u64, length: usize },
 }
 
-pub struct Spool {
+pub(crate) struct Spool {
     /// Bytes of memory left for fights.
     room: isize,
     /// Has no name, so it is gone however the program ends.
@@ -30,7 +30,7 @@ fn footprint(fight: &Fight) -> isize {
 }
 
 impl Spool {
-    pub fn new(room: usize) -> Spool {
+    pub(crate) fn new(room: usize) -> Spool {
         Spool { room: room.cast_signed(), file: None, end: 0, on_disk: 0, buffer: Vec::new() }
     }
 }

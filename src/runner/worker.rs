@@ -8,11 +8,16 @@ use crate::engine::{Shard, ShardError, ShardOutput};
 use crossbeam_channel::{Receiver, Sender};
 
 /// An error is the last that a worker sends.
-pub type WorkerOutput = Result<ShardOutput, RunError>;
+pub(crate) type WorkerOutput = Result<ShardOutput, RunError>;
 
 type WorkerShard = Shard<Spool, Vec<TrackerSpec>>;
 
-pub fn run(shard: WorkerShard, chunks: &Receiver<WorkChunk>, recycle: &Sender<WorkChunk>, out: &Sender<WorkerOutput>) {
+pub(crate) fn run(
+    shard: WorkerShard,
+    chunks: &Receiver<WorkChunk>,
+    recycle: &Sender<WorkChunk>,
+    out: &Sender<WorkerOutput>,
+) {
     let error = match serve(shard, chunks, recycle, out) {
         Ok(()) | Err(ShardError::Disconnected) => return,
         Err(ShardError::Store(error)) => RunError::Spool(error),

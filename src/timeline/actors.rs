@@ -17,7 +17,7 @@ const PLAYER_WIDTH: f32 = 0.6;
 const PLAYER_HEIGHT: f32 = 1.8;
 
 #[derive(Debug, Default)]
-pub struct Actor {
+pub(crate) struct Actor {
     pub name: String,
     pub is_player: bool,
     pub history: History,
@@ -35,7 +35,7 @@ pub struct Actor {
 }
 
 #[derive(Debug, Default)]
-pub struct Actors {
+pub(crate) struct Actors {
     by_id: FxHashMap<RuntimeId, Actor>,
     /// The actors that are present, in a stable order.
     present: BTreeSet<RuntimeId>,
@@ -48,12 +48,12 @@ pub struct Actors {
 }
 
 impl Actors {
-    pub fn get(&self, id: RuntimeId) -> Option<&Actor> {
+    pub(crate) fn get(&self, id: RuntimeId) -> Option<&Actor> {
         self.by_id.get(&id)
     }
 
     /// Actors learn of it at their next event, which keeps a gap cheap however many there are.
-    pub fn note_gap(&mut self) {
+    pub(crate) fn note_gap(&mut self) {
         self.gaps += 1;
         self.terrain.unsure = true;
     }
@@ -74,7 +74,7 @@ impl Actors {
         Ok(actor)
     }
 
-    pub fn spawn(&mut self, spawn: Spawn, group: &Rc<Group>) -> Result<(), Limit> {
+    pub(crate) fn spawn(&mut self, spawn: Spawn, group: &Rc<Group>) -> Result<(), Limit> {
         let linked = self.vehicle_of.contains_key(&spawn.unique_id);
         let actor = self.admit(spawn.actor)?;
         (actor.name, actor.is_player, actor.unique_id) = (spawn.name, spawn.is_player, Some(spawn.unique_id));
@@ -87,7 +87,7 @@ impl Actors {
     }
 
     #[inline]
-    pub fn movement(&mut self, movement: &Movement, group: &Rc<Group>) -> Result<(), Limit> {
+    pub(crate) fn movement(&mut self, movement: &Movement, group: &Rc<Group>) -> Result<(), Limit> {
         let actor = match self.by_id.get_mut(&movement.actor).filter(|actor| actor.present) {
             Some(actor) => actor,
             None if movement.of_player => return self.adopt(movement, group),
@@ -122,7 +122,7 @@ impl Actors {
         self.movement(movement, group)
     }
 
-    pub fn data(&mut self, id: RuntimeId, update: Metadata, group: &Rc<Group>) {
+    pub(crate) fn data(&mut self, id: RuntimeId, update: Metadata, group: &Rc<Group>) {
         self.change(id, group, |actor| {
             let known = &mut actor.metadata;
             let sizes = [
@@ -139,7 +139,7 @@ impl Actors {
         });
     }
 
-    pub fn link(&mut self, link: ActorLink, group: &Rc<Group>) -> Result<(), Limit> {
+    pub(crate) fn link(&mut self, link: ActorLink, group: &Rc<Group>) -> Result<(), Limit> {
         // Leaving one vehicle says nothing of a later link to another.
         if !link.mounts && self.vehicle_of.get(&link.rider) != Some(&link.vehicle) {
             return Ok(());
@@ -157,7 +157,7 @@ impl Actors {
         ACTORS.check(self.vehicle_of.len())
     }
 
-    pub fn seat(&mut self, actor: UniqueId, seated: bool, group: &Rc<Group>) {
+    pub(crate) fn seat(&mut self, actor: UniqueId, seated: bool, group: &Rc<Group>) {
         if let Some(&id) = self.runtime_ids.get(&actor) {
             self.change(id, group, |actor| actor.seated = seated);
         }
@@ -172,7 +172,7 @@ impl Actors {
     }
 
     /// Returns the actor that was removed.
-    pub fn remove(&mut self, unique_id: UniqueId, group: &Rc<Group>) -> Result<Option<RuntimeId>, Limit> {
+    pub(crate) fn remove(&mut self, unique_id: UniqueId, group: &Rc<Group>) -> Result<Option<RuntimeId>, Limit> {
         let carried = self.riders.range((unique_id.0, i64::MIN)..=(unique_id.0, i64::MAX));
         let mut ended: Vec<_> = carried.map(|&(_, rider)| (unique_id, UniqueId(rider))).collect();
         ended.extend(self.vehicle_of.get(&unique_id).map(|&vehicle| (vehicle, unique_id)));
@@ -190,7 +190,7 @@ impl Actors {
         }
     }
 
-    pub fn change_dimension(&mut self, group: &Rc<Group>) {
+    pub(crate) fn change_dimension(&mut self, group: &Rc<Group>) {
         while let Some(&id) = self.present.first() {
             self.dismiss(id, group);
         }
@@ -198,7 +198,7 @@ impl Actors {
     }
 
     /// Trims each history to the time given for its actor, and returns how many events are left.
-    pub fn forget_before(&mut self, horizon: impl Fn(RuntimeId) -> Timestamp) -> usize {
+    pub(crate) fn forget_before(&mut self, horizon: impl Fn(RuntimeId) -> Timestamp) -> usize {
         let mut held = 0;
         self.by_id.retain(|&id, actor| {
             actor.history.forget_before(horizon(id));
@@ -208,7 +208,7 @@ impl Actors {
         held
     }
 
-    pub fn shrink(&mut self) {
+    pub(crate) fn shrink(&mut self) {
         self.by_id.values_mut().for_each(|actor| actor.history.shrink());
     }
 }

@@ -45,7 +45,7 @@ struct Batch {
 }
 
 #[derive(Debug, Default)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     actors: Actors,
     probes: Probes,
     gaps: Gaps,
@@ -244,7 +244,7 @@ impl Timeline {
     }
 
     /// Frees what no attack from `now` on can need. It seals nothing, since only more traffic can bring gaps to light.
-    pub fn idle_until(&mut self, now: Timestamp) {
+    pub(crate) fn idle_until(&mut self, now: Timestamp) {
         self.forget(now);
         self.actors.shrink();
     }
@@ -286,22 +286,22 @@ impl Timeline {
     }
 
     /// Ends every fight, because the session is over.
-    pub fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         self.seal(|_| true);
     }
 
     /// Counts the last seconds before `end` as a gap, because the transport has stopped with them unsettled.
-    pub fn distrust_until(&mut self, end: Moment) {
+    pub(crate) fn distrust_until(&mut self, end: Moment) {
         self.gaps.add(GapKind::ClientData, Interval { since: end.time - PATIENCE, until: end });
     }
 
     /// One of the fights that are complete, in no particular order.
     #[inline]
-    pub fn take_fight(&mut self) -> Option<Fight> {
+    pub(crate) fn take_fight(&mut self) -> Option<Fight> {
         self.sealed.pop()
     }
 
-    pub fn has_dense_probes(&self) -> bool {
+    pub(crate) fn has_dense_probes(&self) -> bool {
         self.probes.are_dense()
     }
 }

@@ -30,7 +30,7 @@ pub enum FightFileError {
 
 /// Everything in a fight file but the fight.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Provenance {
+pub(crate) struct Provenance {
     pub facts: SessionFacts,
     pub calibration: Calibration,
     pub session_start: Timestamp,
@@ -39,14 +39,14 @@ pub struct Provenance {
 
 /// What every extract of a session agrees on, unlike its number, its names and what depends on the settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SessionIdentity {
+pub(crate) struct SessionIdentity {
     start: Timestamp,
     protocol: u32,
     legs: [Span; 2],
 }
 
 impl Provenance {
-    pub fn session_identity(&self) -> SessionIdentity {
+    pub(crate) fn session_identity(&self) -> SessionIdentity {
         let SessionFacts { protocol, client_leg, server_leg, .. } = self.facts;
         SessionIdentity { start: self.session_start, protocol, legs: [client_leg, server_leg] }
     }
@@ -254,7 +254,12 @@ impl Origin {
 }
 
 /// Frames are written as counted from `frame_zero`.
-pub fn write(out: &mut impl Write, fight: &Fight, provenance: &Provenance, frame_zero: FrameId) -> io::Result<()> {
+pub(crate) fn write(
+    out: &mut impl Write,
+    fight: &Fight,
+    provenance: &Provenance,
+    frame_zero: FrameId,
+) -> io::Result<()> {
     let Provenance { facts, calibration, session_start, pseudonymous } = provenance;
     let header = StoredHeader {
         format: FORMAT.to_owned(),
@@ -359,11 +364,11 @@ fn read_header(text: &str) -> Result<(StoredHeader, Provenance), FightFileError>
 }
 
 /// Reads only the first line.
-pub fn read_provenance(text: &str) -> Result<Provenance, FightFileError> {
+pub(crate) fn read_provenance(text: &str) -> Result<Provenance, FightFileError> {
     read_header(text).map(|(_, provenance)| provenance)
 }
 
-pub fn read(text: &str) -> Result<Fight, FightFileError> {
+pub(crate) fn read(text: &str) -> Result<Fight, FightFileError> {
     let (header, provenance) = read_header(text)?;
     let origin = Origin { frame: FrameId(0), time: provenance.session_start };
     let mut fight = Fight {

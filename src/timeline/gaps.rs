@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 /// For each kind, intervals that are in order and do not touch.
 #[derive(Debug, Default)]
-pub struct Gaps([VecDeque<Interval>; GapKind::VARIANTS.len()]);
+pub(crate) struct Gaps([VecDeque<Interval>; GapKind::VARIANTS.len()]);
 
 /// How many lie wholly before `time`, not counting the last of those: a target that has not moved since is still in doubt.
 fn obsolete(intervals: &VecDeque<Interval>, time: Timestamp) -> usize {
@@ -16,7 +16,7 @@ fn obsolete(intervals: &VecDeque<Interval>, time: Timestamp) -> usize {
 }
 
 impl Gaps {
-    pub fn add(&mut self, kind: GapKind, mut interval: Interval) {
+    pub(crate) fn add(&mut self, kind: GapKind, mut interval: Interval) {
         let intervals = &mut self.0[kind as usize];
         while let Some(last) = intervals.pop_back_if(|last| last.until.time >= interval.since) {
             interval = Interval { since: interval.since.min(last.since), until: interval.until.max(last.until) };
@@ -24,14 +24,14 @@ impl Gaps {
         intervals.push_back(interval);
     }
 
-    pub fn forget_before(&mut self, time: Timestamp) {
+    pub(crate) fn forget_before(&mut self, time: Timestamp) {
         for intervals in &mut self.0 {
             intervals.drain(..obsolete(intervals, time));
         }
     }
 
     /// The gaps that bear on this part of the session, in the order that they start.
-    pub fn around(&self, start: Timestamp, end: Moment) -> Vec<Gap> {
+    pub(crate) fn around(&self, start: Timestamp, end: Moment) -> Vec<Gap> {
         let of_kind = |&kind: &GapKind| {
             let intervals = &self.0[kind as usize];
             let relevant =

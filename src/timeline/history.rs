@@ -10,11 +10,11 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// A probe later than this after an event shows that the server does not confirm that event by echo.
-pub const PROMPT_PROBE: Span = Span::seconds(1);
+pub(crate) const PROMPT_PROBE: Span = Span::seconds(1);
 
 /// The events of a batch that no probe divides. They share all their moments.
 #[derive(Debug)]
-pub struct Group {
+pub(crate) struct Group {
     pub sent: Moment,
     pub ack: OnceCell<Ack>,
     pub next_probe: Rc<Probe>,
@@ -28,15 +28,15 @@ struct Entry {
 }
 
 #[derive(Debug, Default)]
-pub struct History(VecDeque<Entry>);
+pub(crate) struct History(VecDeque<Entry>);
 
 impl History {
     #[inline]
-    pub fn push(&mut self, change: Change, group: &Rc<Group>) {
+    pub(crate) fn push(&mut self, change: Change, group: &Rc<Group>) {
         self.0.push_back(Entry { change, group: Rc::clone(group) });
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
@@ -70,7 +70,7 @@ impl History {
         kept
     }
 
-    pub fn forget_before(&mut self, time: Timestamp) {
+    pub(crate) fn forget_before(&mut self, time: Timestamp) {
         // From the front, since the old entries are about to be read anyway and the rest are not in the cache.
         let old = self.0.iter().take_while(|entry| entry.group.sent.time < time).count();
         let kept = self.essence(old);
@@ -78,7 +78,7 @@ impl History {
         kept.into_iter().rev().for_each(|entry| self.0.push_front(entry));
     }
 
-    pub fn shrink(&mut self) {
+    pub(crate) fn shrink(&mut self) {
         // Shrinking in place would leave a hole just too small for the next session's queue.
         if self.0.len() <= self.0.capacity() / 2 {
             self.0 = self.0.drain(..).collect();
@@ -86,7 +86,7 @@ impl History {
     }
 
     /// The events that a fight needs, as they stand now.
-    pub fn between(&self, start: Timestamp, end: Moment) -> Vec<Event> {
+    pub(crate) fn between(&self, start: Timestamp, end: Moment) -> Vec<Event> {
         let first = self.count_before(start);
         let last = self.0.partition_point(|entry| entry.group.sent <= end).max(first);
         let mut events: Vec<Event> =

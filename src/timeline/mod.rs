@@ -4,7 +4,7 @@
 mod actors;
 mod builder;
 mod fight;
-pub mod file;
+pub(crate) mod file;
 mod fingerprint;
 mod gaps;
 mod history;
@@ -12,8 +12,8 @@ mod probes;
 mod session;
 mod terrain;
 
-pub use builder::Timeline;
-pub use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Shape, Size, Tick};
-pub use fingerprint::Fingerprint;
-pub use history::PROMPT_PROBE;
-pub use session::{Builtin, Calibration, ClientFit, SessionFacts, Surface};
+pub(crate) use builder::Timeline;
+pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Shape, Size, Tick};
+pub(crate) use fingerprint::Fingerprint;
+pub(crate) use history::PROMPT_PROBE;
+pub(crate) use session::{Builtin, Calibration, ClientFit, SessionFacts, Surface};

@@ -13,7 +13,7 @@ const MOST_PASSED_OVER: usize = 32;
 
 /// Events refer to the probe that follows them before it is sent, so the fields are filled in later.
 #[derive(Debug, Default)]
-pub struct Probe {
+pub(crate) struct Probe {
     pub sent: OnceCell<Timestamp>,
     /// Its own echo or a later probe's. By then the server knows that the client has had it.
     pub answered: OnceCell<Moment>,
@@ -22,7 +22,7 @@ pub struct Probe {
 }
 
 #[derive(Debug, Default)]
-pub struct Probes {
+pub(crate) struct Probes {
     pub next: Rc<Probe>,
     unanswered: VecDeque<(u64, Rc<Probe>)>,
     /// Stamps that need no answer any more, but whose echo would be no sign of a gap.
@@ -37,7 +37,7 @@ fn answers(echo: u64, stamp: u64) -> bool {
 }
 
 impl Probes {
-    pub fn send(&mut self, stamp: u64, time: Timestamp) -> Rc<Probe> {
+    pub(crate) fn send(&mut self, stamp: u64, time: Timestamp) -> Rc<Probe> {
         let probe = std::mem::take(&mut self.next);
         probe.sent.get_or_init(|| time);
         if self.unanswered.len() == MOST_UNANSWERED {
@@ -47,13 +47,13 @@ impl Probes {
         probe
     }
 
-    pub fn pass_over(&mut self, stamp: u64) {
+    pub(crate) fn pass_over(&mut self, stamp: u64) {
         self.passed_over.truncate(MOST_PASSED_OVER - 1);
         self.passed_over.push_front(stamp);
     }
 
     /// Returns whether the echo is of a probe that was seen.
-    pub fn echo(&mut self, echo: u64, at: Moment) -> bool {
+    pub(crate) fn echo(&mut self, echo: u64, at: Moment) -> bool {
         let Some(index) = self.unanswered.iter().position(|(stamp, _)| answers(echo, *stamp)) else {
             return self.passed_over.iter().any(|&stamp| answers(echo, stamp));
         };
@@ -73,7 +73,7 @@ impl Probes {
         true
     }
 
-    pub fn are_dense(&self) -> bool {
+    pub(crate) fn are_dense(&self) -> bool {
         self.median.is_dense()
     }
 }

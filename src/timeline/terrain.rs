@@ -10,7 +10,7 @@ const NO_SUB_CHUNKS: u64 = 0;
 const ALL_SUB_CHUNKS: u64 = u64::MAX;
 
 #[derive(Debug, Default)]
-pub struct LoadedTerrain {
+pub(crate) struct LoadedTerrain {
     /// A bit for each sub-chunk from -32 to 31.
     columns: FxHashMap<I64Vec2, u64>,
     radius: Option<(I64Vec2, u64)>,
@@ -30,7 +30,7 @@ fn within(radius: Option<(I64Vec2, u64)>, column: I64Vec2) -> bool {
 }
 
 impl LoadedTerrain {
-    pub fn update(&mut self, terrain: Terrain) {
+    pub(crate) fn update(&mut self, terrain: Terrain) {
         match terrain {
             Terrain::Column { at, on_request } => {
                 if self.columns.len() >= MOST_COLUMNS {
@@ -52,7 +52,7 @@ impl LoadedTerrain {
     }
 
     #[inline]
-    pub fn is_unloaded(&self, feet: DVec3) -> bool {
+    pub(crate) fn is_unloaded(&self, feet: DVec3) -> bool {
         // Truncation and a correction, since `floor` is a library call on baseline x86-64.
         let [x, y, z] =
             feet.to_array().map(|value| (value as i64).saturating_sub(((value as i64 as f64) > value).into()) >> 4);

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// The numbers by which a message's parts are acknowledged: reliable indices, or TSNs.
-pub type Units = SmallVec<[u64; 2]>;
+pub(crate) type Units = SmallVec<[u64; 2]>;
 
 /// A message with all its parts.
 #[derive(Debug)]
-pub struct Assembled<'a> {
+pub(crate) struct Assembled<'a> {
     pub units: Units,
     /// The datagram that completed it.
     pub packet: u64,
@@ -21,17 +21,17 @@ pub struct Assembled<'a> {
 }
 
 impl Assembled<'_> {
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.bytes.as_ref().map_or(0, |bytes| bytes.len())
     }
 
-    pub fn first_unit(&self) -> u64 {
+    pub(crate) fn first_unit(&self) -> u64 {
         self.units.first().copied().unwrap_or(0)
     }
 }
 
 #[derive(Debug)]
-pub struct Channel {
+pub(crate) struct Channel {
     pub id: u16,
     next: u64,
     held: BTreeMap<u64, Assembled<'static>>,
@@ -41,7 +41,7 @@ pub struct Channel {
 }
 
 /// Messages that will never come.
-pub struct Hole {
+pub(crate) struct Hole {
     pub since: Option<Timestamp>,
     pub until: Moment,
     pub messages: u64,
@@ -49,13 +49,13 @@ pub struct Hole {
 }
 
 impl Channel {
-    pub fn new(id: u16) -> Channel {
+    pub(crate) fn new(id: u16) -> Channel {
         Channel { id, next: ORIGIN, held: BTreeMap::new(), held_bytes: 0, last: None }
     }
 
     /// Returns the message if it is next. Otherwise it is held, or dropped as old.
     #[inline]
-    pub fn offer<'a>(&mut self, index: u64, message: Assembled<'a>) -> Option<(Moment, Assembled<'a>)> {
+    pub(crate) fn offer<'a>(&mut self, index: u64, message: Assembled<'a>) -> Option<(Moment, Assembled<'a>)> {
         if index == self.next {
             return Some((self.pass(&message), message));
         }
@@ -69,7 +69,7 @@ impl Channel {
 
     /// The next held message, if nothing is missing before it.
     #[inline]
-    pub fn release(&mut self) -> Option<(Moment, Assembled<'static>)> {
+    pub(crate) fn release(&mut self) -> Option<(Moment, Assembled<'static>)> {
         let message = self.held.first_entry().filter(|first| *first.key() == self.next)?.remove();
         self.held_bytes -= message.size();
         Some((self.pass(&message), message))
@@ -85,16 +85,16 @@ impl Channel {
 
     /// When the message behind the first hole was seen.
     #[inline]
-    pub fn stalled_since(&self) -> Option<Moment> {
+    pub(crate) fn stalled_since(&self) -> Option<Moment> {
         self.held.first_key_value().map(|(_, message)| message.seen)
     }
 
-    pub fn held_count(&self) -> usize {
+    pub(crate) fn held_count(&self) -> usize {
         self.held.len()
     }
 
     /// Stops waiting for the first hole. `None` if what waited behind it proves to be no part of the order.
-    pub fn give_up(&mut self) -> Option<Hole> {
+    pub(crate) fn give_up(&mut self) -> Option<Hole> {
         let first = self.held.first_entry()?;
         let (index, unit, seen) = (*first.key(), first.get().first_unit(), first.get().seen);
         let last_unit = self.last.map_or(ORIGIN, |(_, unit)| unit);

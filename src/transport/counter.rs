@@ -1,18 +1,18 @@
 //! Wrapping wire counters as plain numbers.
 
 /// Where the wire's zero lies, so that numbers just before it need no sign.
-pub const ORIGIN: u64 = 1 << 40;
+pub(crate) const ORIGIN: u64 = 1 << 40;
 
 /// Follows a counter of `BITS` bits.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Counter<const BITS: u32> {
+pub(crate) struct Counter<const BITS: u32> {
     last: Option<u64>,
 }
 
 impl<const BITS: u32> Counter<BITS> {
     /// The number nearest to the last one that has these low bits.
     #[inline]
-    pub fn locate(&self, wire: u32) -> u64 {
+    pub(crate) fn locate(&self, wire: u32) -> u64 {
         let Some(last) = self.last else { return ORIGIN + u64::from(wire) };
         let spare = 64 - BITS;
         let distance = (u64::from(wire).wrapping_sub(last) << spare).cast_signed() >> spare;
@@ -21,11 +21,11 @@ impl<const BITS: u32> Counter<BITS> {
 
     /// Follows the last value and not the highest, so that one corrupt value leads nowhere.
     #[inline]
-    pub fn advance(&mut self, wire: u32) -> u64 {
+    pub(crate) fn advance(&mut self, wire: u32) -> u64 {
         *self.last.insert(self.locate(wire))
     }
 
-    pub fn has_started(&self) -> bool {
+    pub(crate) fn has_started(&self) -> bool {
         self.last.is_some()
     }
 }

@@ -53,7 +53,7 @@ struct Awaited {
 }
 
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     units: FxHashMap<u64, Unit>,
     /// Unacknowledged copies, by packet number.
     copies: VecDeque<Sent>,
@@ -73,7 +73,7 @@ impl Ack {
 
 impl Ledger {
     #[inline]
-    pub fn first_copy(&mut self, packet: u64, unit: u64, time: Timestamp) {
+    pub(crate) fn first_copy(&mut self, packet: u64, unit: u64, time: Timestamp) {
         let state = Unit {
             first_sent: time,
             last_sent: time,
@@ -85,7 +85,7 @@ impl Ledger {
         self.add_copy(Sent { packet, unit, time });
     }
 
-    pub fn later_copy(&mut self, packet: u64, unit: u64, time: Timestamp) {
+    pub(crate) fn later_copy(&mut self, packet: u64, unit: u64, time: Timestamp) {
         let Some(state) = self.units.get_mut(&unit).filter(|state| state.ack.is_none()) else { return };
         state.last_sent = time;
         // SCTP resends under the same number, so its ACK cannot tell the copies apart: the last is the likely one.
@@ -115,12 +115,12 @@ impl Ledger {
     }
 
     #[inline]
-    pub fn await_message(&mut self, number: MessageNo, units: Units, at: Moment) {
+    pub(crate) fn await_message(&mut self, number: MessageNo, units: Units, at: Moment) {
         self.awaited.push_back(Awaited { number, units, at, passed: None });
     }
 
     #[inline]
-    pub fn acknowledge(&mut self, packets: &Range<u64>, at: Moment) {
+    pub(crate) fn acknowledge(&mut self, packets: &Range<u64>, at: Moment) {
         let acked = self.copies_in(packets);
         if acked.start > 0 && self.overtakes.back().is_none_or(|&(end, _)| end < packets.end) {
             self.overtakes.push_back((packets.end, at));
@@ -141,7 +141,7 @@ impl Ledger {
     }
 
     /// A NACK says only that a copy had not arrived yet: it undoes no ACK, and a later ACK still counts.
-    pub fn refuse(&mut self, packets: &Range<u64>) {
+    pub(crate) fn refuse(&mut self, packets: &Range<u64>) {
         /// A NACK names what was sent within about a round trip. The bound keeps repeated wide ranges cheap.
         const MOST_COPIES: usize = 1024;
         for copy in self.copies.range(self.copies_in(packets)).rev().take(MOST_COPIES) {
@@ -152,13 +152,13 @@ impl Ledger {
     }
 
     /// When the earliest unacknowledged copy among these packets was sent.
-    pub fn earliest_unacknowledged(&self, packets: &Range<u64>) -> Option<Timestamp> {
+    pub(crate) fn earliest_unacknowledged(&self, packets: &Range<u64>) -> Option<Timestamp> {
         self.copies.range(self.copies_in(packets)).next().map(|copy| copy.time)
     }
 
     /// The next message that has become acknowledged.
     #[inline]
-    pub fn settle(&mut self) -> Option<(MessageNo, Ack)> {
+    pub(crate) fn settle(&mut self) -> Option<(MessageNo, Ack)> {
         let message = self.awaited.front_mut()?;
         while let Some(unit) = message.units.last() {
             // A unit that is gone was acknowledged long before its message was whole.
@@ -179,7 +179,7 @@ impl Ledger {
     ///
     /// `peer_last_heard` is given when the capture has ended, and nothing more can be waited for.
     #[inline]
-    pub fn presume_acknowledged(&mut self, now: Moment, peer_last_heard: Option<Timestamp>) -> Option<Interval> {
+    pub(crate) fn presume_acknowledged(&mut self, now: Moment, peer_last_heard: Option<Timestamp>) -> Option<Interval> {
         let unit = self.units.get_mut(self.awaited.front()?.units.last()?).filter(|unit| unit.ack.is_none())?;
         let overdue = now.time - unit.last_sent > PATIENCE;
         if !overdue && peer_last_heard.is_none() {
@@ -195,14 +195,14 @@ impl Ledger {
     }
 
     /// Forgets what no ACK or message can still refer to.
-    pub fn forget_before(&mut self, time: Timestamp) {
+    pub(crate) fn forget_before(&mut self, time: Timestamp) {
         self.units.retain(|_, unit| unit.last_sent >= time);
         self.copies.retain(|copy| copy.time >= time);
         self.overtakes.retain(|(_, at)| at.time >= time);
     }
 
     #[inline]
-    pub fn load(&self) -> usize {
+    pub(crate) fn load(&self) -> usize {
         self.units.len().max(self.copies.len()).max(self.awaited.len()).max(self.overtakes.len())
     }
 }

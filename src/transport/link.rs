@@ -32,7 +32,7 @@ const MEMORY: Span = Span(3 * PATIENCE.0);
 
 /// One side's data, and the other side's answers to it.
 #[derive(Debug, Default)]
-pub struct Direction {
+pub(crate) struct Direction {
     pub ledger: Ledger,
     pub units: RangeSet,
     channels: Vec<Channel>,
@@ -50,7 +50,7 @@ pub struct Direction {
 }
 
 #[derive(Debug, Default)]
-pub struct Link {
+pub(crate) struct Link {
     pub sides: PerSide<Direction>,
     sequencer: Sequencer,
     held_count: usize,
@@ -63,7 +63,7 @@ pub struct Link {
 impl Link {
     /// Starts a datagram from `sender`, first settling whatever its time shows to be overdue.
     #[inline]
-    pub fn begin(&mut self, sender: Side, at: Moment, out: &mut impl Receiver) {
+    pub(crate) fn begin(&mut self, sender: Side, at: Moment, out: &mut impl Receiver) {
         self.now = at;
         self.sides[sender].last_heard = at.time;
         if at.time - self.expired >= EXPIRE_EVERY {
@@ -81,7 +81,7 @@ impl Link {
 
     /// Notes a copy of a reliable frame, and returns whether it is the first.
     #[inline]
-    pub fn carry(&mut self, sender: Side, packet: u64, unit: u64, size: usize) -> bool {
+    pub(crate) fn carry(&mut self, sender: Side, packet: u64, unit: u64, size: usize) -> bool {
         let direction = &mut self.sides[sender];
         direction.largest_frame = direction.largest_frame.max(size);
         let is_new = direction.units.insert(unit);
@@ -95,7 +95,7 @@ impl Link {
 
     /// Takes a whole message, with its place on its channel if it is ordered.
     #[inline]
-    pub fn offer(
+    pub(crate) fn offer(
         &mut self,
         sender: Side,
         channel: u16,
@@ -184,13 +184,13 @@ impl Link {
 
     /// The peer has acknowledged these packets of `sender`.
     #[inline]
-    pub fn acknowledge(&mut self, sender: Side, packets: &Range<u64>, out: &mut impl Receiver) {
+    pub(crate) fn acknowledge(&mut self, sender: Side, packets: &Range<u64>, out: &mut impl Receiver) {
         self.sides[sender].ledger.acknowledge(packets, self.now);
         self.settle(sender, out);
     }
 
     /// The peer has acknowledged a packet of `sender` that is not in the capture. It may have held only a ping.
-    pub fn suspect(&mut self, sender: Side, packet: u64) {
+    pub(crate) fn suspect(&mut self, sender: Side, packet: u64) {
         let direction = &mut self.sides[sender];
         if direction.blind_acks.back().is_none_or(|last| last.time < self.now.time) {
             direction.blind_acks.push_back(self.now);
@@ -201,7 +201,7 @@ impl Link {
     }
 
     /// Passes on something that the transport has established itself.
-    pub fn announce(&mut self, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
+    pub(crate) fn announce(&mut self, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
         self.sequencer.push(self.now.frame(), side, delivery, out);
     }
 
@@ -240,7 +240,7 @@ impl Link {
     }
 
     /// Gives up on everything that is still awaited.
-    pub fn finish(&mut self, out: &mut impl Receiver) {
+    pub(crate) fn finish(&mut self, out: &mut impl Receiver) {
         self.expire(true, out);
     }
 
@@ -250,13 +250,13 @@ impl Link {
     }
 
     /// Whether a message waits to be delivered, which it will be with its own earlier time.
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         self.waiting() > 0
     }
 
     /// Checks the limits, counting the parts that the transport holds for reassembly.
     #[inline]
-    pub fn check(&self, parts: usize, part_bytes: usize) -> Result<(), Limit> {
+    pub(crate) fn check(&self, parts: usize, part_bytes: usize) -> Result<(), Limit> {
         WAITING_MESSAGES.check(self.waiting() + parts)?;
         WAITING_BYTES.check(self.held_bytes + self.sequencer.bytes + part_bytes)?;
         self.sides.0.iter().try_for_each(|direction| UNACKNOWLEDGED.check(direction.ledger.load()))

@@ -6,8 +6,8 @@ mod channel;
 mod counter;
 mod ledger;
 mod link;
-pub mod nethernet;
-pub mod raknet;
+pub(crate) mod nethernet;
+pub(crate) mod raknet;
 mod range_set;
 mod sequencer;
 
@@ -17,16 +17,16 @@ use std::borrow::Cow;
 
 /// How long a hole may wait for a resend, or a frame for its ACK, before the sniffer is blamed.
 /// Resend timers run up to a second or two, and peers drop a connection that stalls for ten.
-pub const PATIENCE: Span = Span::seconds(5);
+pub(crate) const PATIENCE: Span = Span::seconds(5);
 /// A message whose parts stop coming for this long has lost one to the sniffer.
 const PART_LIFE: Span = Span::seconds(15);
 
 /// Counts the messages of one direction in the order of delivery.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct MessageNo(pub u64);
+pub(crate) struct MessageNo(pub u64);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message<'a> {
+pub(crate) struct Message<'a> {
     pub number: MessageNo,
     pub channel: u16,
     /// When its last part, and every earlier message on its channel, had been seen.
@@ -46,28 +46,28 @@ pub struct Ack {
 
 /// An interval of which the capture does not tell everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interval {
+pub(crate) struct Interval {
     pub since: Timestamp,
     pub until: Moment,
 }
 
 impl Interval {
     /// All the time before a moment.
-    pub fn up_to(until: Moment) -> Interval {
+    pub(crate) fn up_to(until: Moment) -> Interval {
         Interval { since: Timestamp::EPOCH, until }
     }
 }
 
 /// Upper bounds on what a gap holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Missing {
+pub(crate) struct Missing {
     pub messages: u64,
     pub bytes: u64,
 }
 
 /// Something that happened to the traffic of one side.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Delivery<'a> {
+pub(crate) enum Delivery<'a> {
     /// Past a transport's own unwrapping, this is one game batch.
     Message(Message<'a>),
     Acked(MessageNo, Ack),
@@ -79,13 +79,13 @@ pub enum Delivery<'a> {
     MissedAck(Interval),
 }
 
-pub trait Receiver {
+pub(crate) trait Receiver {
     fn receive(&mut self, sender: Side, delivery: Delivery<'_>);
 }
 
 /// What is known of the path that one side's data takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PathStats {
+pub(crate) struct PathStats {
     pub datagrams: u64,
     /// Datagrams that never passed the capture point, or had to be sent again.
     pub lost: u64,

@@ -6,7 +6,7 @@ use std::ops::Range;
 const MOST_RUNS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
-pub struct RangeSet {
+pub(crate) struct RangeSet {
     /// Sorted, and never touching.
     runs: Vec<Range<u64>>,
     closed: u64,
@@ -15,7 +15,7 @@ pub struct RangeSet {
 impl RangeSet {
     /// Returns whether the number is new.
     #[inline]
-    pub fn insert(&mut self, number: u64) -> bool {
+    pub(crate) fn insert(&mut self, number: u64) -> bool {
         if let Some(last) = self.runs.last_mut().filter(|last| last.end == number) {
             last.end += 1;
             return true;
@@ -27,7 +27,7 @@ impl RangeSet {
         is_new
     }
 
-    pub fn fill(&mut self, range: Range<u64>) {
+    pub(crate) fn fill(&mut self, range: Range<u64>) {
         let first = self.runs.partition_point(|run| run.end < range.start);
         let last = self.runs.partition_point(|run| run.start <= range.end).max(first);
         let merged =
@@ -41,19 +41,19 @@ impl RangeSet {
     }
 
     #[inline]
-    pub fn first_absent(&self, range: Range<u64>) -> Option<u64> {
+    pub(crate) fn first_absent(&self, range: Range<u64>) -> Option<u64> {
         let covering = self.runs.get(self.runs.partition_point(|run| run.end <= range.start));
         let absent = covering.filter(|run| run.start <= range.start).map_or(range.start, |run| run.end);
         (absent < range.end).then_some(absent)
     }
 
     /// One past the highest number.
-    pub fn end(&self) -> Option<u64> {
+    pub(crate) fn end(&self) -> Option<u64> {
         self.runs.last().map(|run| run.end)
     }
 
     /// How many numbers between the lowest and the highest never came.
-    pub fn skipped(&self) -> u64 {
+    pub(crate) fn skipped(&self) -> u64 {
         self.closed + self.runs.windows(2).map(|pair| pair[1].start - pair[0].end).sum::<u64>()
     }
 }

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 #[derive(Debug, Default)]
-pub struct Sequencer {
+pub(crate) struct Sequencer {
     waiting: BTreeMap<(FrameId, u64), (Side, Delivery<'static>)>,
     arrivals: u64,
     pub bytes: usize,
@@ -19,7 +19,7 @@ pub struct Sequencer {
 
 impl Sequencer {
     #[inline]
-    pub fn push(&mut self, frame: FrameId, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
+    pub(crate) fn push(&mut self, frame: FrameId, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
         if self.stall.is_none() {
             out.receive(side, delivery);
         } else {
@@ -43,7 +43,7 @@ impl Sequencer {
     }
 
     /// Moves the stall, and passes on everything before it.
-    pub fn release(&mut self, stall: Option<FrameId>, out: &mut impl Receiver) {
+    pub(crate) fn release(&mut self, stall: Option<FrameId>, out: &mut impl Receiver) {
         self.stall = stall;
         while let Some(first) = self.waiting.first_entry().filter(|first| stall.is_none_or(|at| first.key().0 < at)) {
             let (side, delivery) = first.remove();
@@ -54,7 +54,7 @@ impl Sequencer {
         }
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.waiting.len()
     }
 }

@@ -67,13 +67,13 @@ const UNEXPLAINED: Missing = Missing { messages: 2, bytes: 4096 };
 
 /// What all the sessions of a thread share.
 #[derive(Default)]
-pub struct Buffers {
+pub(crate) struct Buffers {
     unpacker: Unpacker,
     plain: Vec<u8>,
 }
 
 /// What came of a batch.
-pub enum Opened<'a> {
+pub(crate) enum Opened<'a> {
     Packets(Packets<'a>),
     Corrupt,
     /// The position in the keystream is not known yet.
@@ -85,7 +85,7 @@ pub enum Opened<'a> {
     },
 }
 
-pub struct Envelope {
+pub(crate) struct Envelope {
     state: State,
     compression: Compression,
     budget: Budget,
@@ -119,16 +119,16 @@ enum Trust {
 }
 
 impl Envelope {
-    pub fn new(may_encrypt: bool) -> Envelope {
+    pub(crate) fn new(may_encrypt: bool) -> Envelope {
         let state = if may_encrypt { State::Undecided } else { State::Clear };
         Envelope { state: state(Cleartext::default()), compression: Compression::default(), budget: Budget::default() }
     }
 
-    pub fn start_compression(&mut self, threshold: u16, algorithm: u16) {
+    pub(crate) fn start_compression(&mut self, threshold: u16, algorithm: u16) {
         self.compression = Compression::negotiated(threshold, algorithm);
     }
 
-    pub fn start_encryption(&mut self, exchange: &KeyExchange, keyring: &Keyring) {
+    pub(crate) fn start_encryption(&mut self, exchange: &KeyExchange, keyring: &Keyring) {
         if let State::Undecided(clear) = &self.state {
             self.state = State::Announced {
                 searches: PerSide(Side::BOTH.map(|_| Search::at_start())),
@@ -140,13 +140,13 @@ impl Envelope {
 
     /// Notes that play is under way, so no cipher will start.
     #[inline]
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         if let State::Undecided(clear) = &mut self.state {
             self.state = State::Clear(mem::take(clear));
         }
     }
 
-    pub fn gap(&mut self, side: Side, missing: Missing) {
+    pub(crate) fn gap(&mut self, side: Side, missing: Missing) {
         if !self.is_encrypted() {
             self.compression.may_have_missed_negotiation();
         }
@@ -165,7 +165,7 @@ impl Envelope {
     }
 
     #[inline]
-    pub fn open<'a>(
+    pub(crate) fn open<'a>(
         &mut self,
         side: Side,
         batch: &'a Message<'_>,
@@ -320,7 +320,7 @@ impl Envelope {
     }
 
     /// Fails if the session ends with batches that nothing has opened.
-    pub fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
+    pub(crate) fn finish(&self, keyring: &Keyring) -> Result<(), Refusal> {
         let is_stuck = |search: &Search, failed_searches: u32| failed_searches > 0 || !search.run.is_empty();
         let stuck = match &self.state {
             State::Undecided(clear) | State::Clear(clear) => {
@@ -335,7 +335,7 @@ impl Envelope {
     }
 
     /// Whether batches may be waiting for their place in the keystream.
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         match &self.state {
             State::Undecided(clear) | State::Clear(clear) => clear.searches().next().is_some(),
             State::Announced { .. } => true,
@@ -343,11 +343,11 @@ impl Envelope {
         }
     }
 
-    pub fn is_encrypted(&self) -> bool {
+    pub(crate) fn is_encrypted(&self) -> bool {
         matches!(self.state, State::Announced { .. } | State::Keyed { .. })
     }
 
-    pub fn is_decrypted(&self) -> bool {
+    pub(crate) fn is_decrypted(&self) -> bool {
         matches!(self.state, State::Keyed { .. })
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use glam::Vec3;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spawn {
+pub(crate) struct Spawn {
     pub actor: RuntimeId,
     pub unique_id: UniqueId,
     /// A player's name, or a mob's type.
@@ -24,14 +24,14 @@ pub struct Spawn {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ActorLink {
+pub(crate) struct ActorLink {
     pub vehicle: UniqueId,
     pub rider: UniqueId,
     pub mounts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Movement {
+pub(crate) struct Movement {
     pub actor: RuntimeId,
     /// x, y and z as sent. An absent one keeps its last value.
     pub lanes: [Option<f32>; 3],
@@ -59,7 +59,7 @@ fn position(body: &mut Reader<'_>) -> Result<Vec3, Malformed> {
     Ok(Vec3::new(coordinate(body)?, coordinate(body)?, coordinate(body)?))
 }
 
-pub fn add_player(body: &mut Reader<'_>, layout: &Layout) -> Result<Spawn, Unreadable> {
+pub(crate) fn add_player(body: &mut Reader<'_>, layout: &Layout) -> Result<Spawn, Unreadable> {
     body.skip_field("UUID", 16)?;
     let name = name_of(body.field("name", Reader::prefixed)?);
     let actor = body.field("runtime id", Reader::runtime_id)?;
@@ -78,7 +78,7 @@ pub fn add_player(body: &mut Reader<'_>, layout: &Layout) -> Result<Spawn, Unrea
     Ok(Spawn { actor, unique_id, name, is_player: true, feet, metadata, links, seated })
 }
 
-pub fn add_actor(body: &mut Reader<'_>, layout: &Layout) -> Result<Spawn, Unreadable> {
+pub(crate) fn add_actor(body: &mut Reader<'_>, layout: &Layout) -> Result<Spawn, Unreadable> {
     let unique_id = body.field("unique id", Reader::unique_id)?;
     let actor = body.field("runtime id", Reader::runtime_id)?;
     let name = name_of(body.field("actor type", Reader::prefixed)?);
@@ -108,7 +108,7 @@ fn mounts(body: &mut Reader<'_>, layout: &Layout) -> Result<(Vec<ActorLink>, boo
     Ok((links, layout.block_seats && body.field("seat", Reader::flag)?))
 }
 
-pub fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<ActorLink, Unreadable> {
+pub(crate) fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<ActorLink, Unreadable> {
     const REMOVE: u8 = 0;
     let vehicle = body.field("vehicle", Reader::unique_id)?;
     let rider = body.field("rider", Reader::unique_id)?;
@@ -118,7 +118,7 @@ pub fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<ActorLink, Unreada
 }
 
 #[inline]
-pub fn move_absolute(body: &mut Reader<'_>) -> Result<Movement, Unreadable> {
+pub(crate) fn move_absolute(body: &mut Reader<'_>) -> Result<Movement, Unreadable> {
     const TELEPORT: u8 = 0x02;
     let actor = body.field("runtime id", Reader::runtime_id)?;
     let flags = body.field("flags", Reader::u8)?;
@@ -137,7 +137,7 @@ enum MoveMode {
 
 /// `None` in rotation mode, which moves nothing.
 #[inline]
-pub fn move_player(body: &mut Reader<'_>) -> Result<Option<Movement>, Unreadable> {
+pub(crate) fn move_player(body: &mut Reader<'_>) -> Result<Option<Movement>, Unreadable> {
     let actor = body.field("runtime id", Reader::runtime_id)?;
     // The position need be a number only if the mode, which comes later, uses it.
     let mut at_position = body.clone();
@@ -152,7 +152,7 @@ pub fn move_player(body: &mut Reader<'_>) -> Result<Option<Movement>, Unreadable
 }
 
 #[inline]
-pub fn move_delta(body: &mut Reader<'_>, layout: &Layout) -> Result<Movement, Unreadable> {
+pub(crate) fn move_delta(body: &mut Reader<'_>, layout: &Layout) -> Result<Movement, Unreadable> {
     let actor = body.field("runtime id", Reader::runtime_id)?;
     if layout.delta_has_options { delta_with_options(body, actor, layout) } else { delta_with_flags(body, actor) }
 }

@@ -30,7 +30,7 @@ impl Aim {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ClientPacket {
+pub(crate) enum ClientPacket {
     Input { tick: u64, aim: Option<Aim>, missed_swing: bool },
     Attack { target: RuntimeId, eye: Vec3, click: Vec3 },
     Latency { stamp: u64, wants_reply: bool },
@@ -38,7 +38,7 @@ pub enum ClientPacket {
 
 /// `None` for a packet that changes nothing audited.
 #[inline]
-pub fn read_client(
+pub(crate) fn read_client(
     kind: PacketKind,
     body: &mut Reader<'_>,
     layout: &Layout,

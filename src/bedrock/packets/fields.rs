@@ -8,12 +8,12 @@ use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use glam::Vec3;
 
 /// A name for display, cut to a length that no real name reaches.
-pub fn name_of(bytes: &[u8]) -> String {
+pub(crate) fn name_of(bytes: &[u8]) -> String {
     const LONGEST: usize = 256;
     String::from_utf8_lossy(bytes.get(..LONGEST).unwrap_or(bytes)).into_owned()
 }
 
-pub trait Fields: Sized {
+pub(crate) trait Fields: Sized {
     /// Reads one field, and says which and where if it does not fit. Nothing else turns `Malformed` into `Unreadable`,
     /// so a decoder cannot leave a field unnamed.
     fn field<T>(

@@ -9,7 +9,7 @@ use crate::model::{Malformed, Reader};
 
 /// An update holds only some keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Metadata {
+pub(crate) struct Metadata {
     pub width: Option<f32>,
     pub height: Option<f32>,
     pub scale: Option<f32>,
@@ -46,7 +46,7 @@ fn value_type(entry: &mut Reader<'_>, layout: &Layout) -> Result<ValueType, Malf
     ValueType::from_repr(number).ok_or(Malformed)
 }
 
-pub fn read(reader: &mut Reader<'_>, layout: &Layout) -> Result<Metadata, Unreadable> {
+pub(crate) fn read(reader: &mut Reader<'_>, layout: &Layout) -> Result<Metadata, Unreadable> {
     const VALUE: &str = "metadata value";
     let mut metadata = Metadata::default();
     reader.list("metadata count", |entry| {

@@ -24,11 +24,11 @@ mod tests;
 #[cfg(test)]
 mod vectors;
 
-pub use actor::{ActorLink, Movement, Spawn};
-pub use client::{Aim, ClientPacket, read_client};
-pub use fields::name_of;
-pub use metadata::Metadata;
-pub use terrain::Terrain;
+pub(crate) use actor::{ActorLink, Movement, Spawn};
+pub(crate) use client::{Aim, ClientPacket, read_client};
+pub(crate) use fields::name_of;
+pub(crate) use metadata::Metadata;
+pub(crate) use terrain::Terrain;
 
 use super::version::Layout;
 use crate::model::limits::Limit;
@@ -36,11 +36,11 @@ use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use fields::Fields;
 
 /// The ids of the packets that set a connection up.
-pub mod id {
-    pub const LOGIN: u16 = 1;
-    pub const SERVER_HANDSHAKE: u16 = 3;
-    pub const NETWORK_SETTINGS: u16 = 143;
-    pub const REQUEST_NETWORK_SETTINGS: u16 = 193;
+pub(crate) mod id {
+    pub(crate) const LOGIN: u16 = 1;
+    pub(crate) const SERVER_HANDSHAKE: u16 = 3;
+    pub(crate) const NETWORK_SETTINGS: u16 = 143;
+    pub(crate) const REQUEST_NETWORK_SETTINGS: u16 = 193;
 }
 
 /// The audited packets.
@@ -96,7 +96,7 @@ impl PacketKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PacketHeader {
+pub(crate) struct PacketHeader {
     pub id: u16,
     /// Which player of a split screen sends the packet, or is to get it. 0 is the main one.
     pub sender: u8,
@@ -105,7 +105,7 @@ pub struct PacketHeader {
 
 impl PacketHeader {
     #[inline]
-    pub fn read(reader: &mut Reader<'_>) -> Result<PacketHeader, Malformed> {
+    pub(crate) fn read(reader: &mut Reader<'_>) -> Result<PacketHeader, Malformed> {
         let bits = reader.varint()?;
         Ok(PacketHeader {
             id: (bits & 0x3ff) as u16,
@@ -116,7 +116,7 @@ impl PacketHeader {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unreadable {
+pub(crate) enum Unreadable {
     /// The field starts `from_end` bytes before the end of the packet, which is all that a `Reader` knows.
     Malformed {
         field: &'static str,
@@ -132,7 +132,7 @@ impl From<Limit> for Unreadable {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum ServerPacket {
+pub(crate) enum ServerPacket {
     Spawn(Box<Spawn>),
     Remove(UniqueId),
     Move(Movement),
@@ -147,7 +147,7 @@ pub enum ServerPacket {
 
 /// `None` for a packet that changes nothing audited.
 #[inline]
-pub fn read_server(
+pub(crate) fn read_server(
     kind: PacketKind,
     body: &mut Reader<'_>,
     layout: &Layout,

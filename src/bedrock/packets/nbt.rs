@@ -28,7 +28,7 @@ enum Tag {
 const TAG: &str = "NBT tag";
 const VALUE: &str = "NBT value";
 
-pub fn skip(reader: &mut Reader<'_>) -> Result<(), Unreadable> {
+pub(crate) fn skip(reader: &mut Reader<'_>) -> Result<(), Unreadable> {
     skip_named(reader, 0).map(drop)
 }
 

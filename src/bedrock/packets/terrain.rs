@@ -8,7 +8,7 @@ use crate::model::{Malformed, Reader};
 use glam::{I64Vec2, I64Vec3};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Terrain {
+pub(crate) enum Terrain {
     /// In chunk coordinates. With `on_request`, its sub-chunks follow one by one.
     Column {
         at: I64Vec2,
@@ -23,7 +23,7 @@ pub enum Terrain {
     Unreadable,
 }
 
-pub fn level_chunk(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
+pub(crate) fn level_chunk(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
     /// This count and the one above it are no counts, but the two request modes.
     const LIMITED_REQUESTS: u64 = 0xffff_fffe;
     let (at, _dimension, count) = (I64Vec2::new(body.zigzag()?, body.zigzag()?), body.varint()?, body.varint()?);
@@ -31,12 +31,12 @@ pub fn level_chunk(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Ma
     Ok(Terrain::Column { at, on_request })
 }
 
-pub fn publisher(body: &mut Reader<'_>) -> Result<Terrain, Malformed> {
+pub(crate) fn publisher(body: &mut Reader<'_>) -> Result<Terrain, Malformed> {
     let (x, _y, z) = (body.zigzag()?, body.zigzag()?, body.zigzag()?);
     Ok(Terrain::Radius { centre: I64Vec2::new(x, z), radius: body.varint()? })
 }
 
-pub fn sub_chunks(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
+pub(crate) fn sub_chunks(body: &mut Reader<'_>, layout: &Layout) -> Result<Terrain, Malformed> {
     const HAS_DATA: u8 = 1;
     const ALL_AIR: u8 = 6;
     const HEIGHT_MAP_FOLLOWS: u8 = 1;

@@ -7,7 +7,7 @@ use crate::replay::client::Standing;
 use crate::settings::{Model, Settings};
 use crate::timeline::Builtin;
 
-pub fn cause(model: Model, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {
+pub(crate) fn cause(model: Model, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {
     let click = evidence.click;
     if click.kind == ClickKind::Relative {
         return Cause::RelativeClick;

@@ -7,7 +7,7 @@ use crate::timeline::Size;
 use glam::{DVec3, Vec3Swizzles};
 
 #[inline]
-pub fn measure(click: DVec3, positions: Positions, size: Size, settings: &Settings) -> Deviation {
+pub(crate) fn measure(click: DVec3, positions: Positions, size: Size, settings: &Settings) -> Deviation {
     let offset = offset(click, positions, size, settings);
     let horizontal = match settings.deviation_h {
         HorizontalRule::Length => offset.xz().length(),
@@ -18,7 +18,7 @@ pub fn measure(click: DVec3, positions: Positions, size: Size, settings: &Settin
 
 /// From the nearest point that the check allows to the click.
 #[inline]
-pub fn offset(click: DVec3, Positions { older, newer }: Positions, size: Size, settings: &Settings) -> DVec3 {
+pub(crate) fn offset(click: DVec3, Positions { older, newer }: Positions, size: Size, settings: &Settings) -> DVec3 {
     let allowed = |feet| {
         let mut hitbox = Hitbox::new(feet, size, settings.padding);
         if settings.distance == DistanceRule::Horizontal {
@@ -33,7 +33,7 @@ pub fn offset(click: DVec3, Positions { older, newer }: Positions, size: Size, s
 }
 
 #[inline]
-pub fn is_foul(deviation: Deviation, settings: &Settings) -> bool {
+pub(crate) fn is_foul(deviation: Deviation, settings: &Settings) -> bool {
     deviation.total > settings.threshold
 }
 

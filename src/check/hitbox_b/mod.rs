@@ -5,7 +5,7 @@
 mod cause;
 mod measure;
 
-pub use measure::{is_foul, measure};
+pub(crate) use measure::{is_foul, measure};
 
 use super::{Cause, Check, Deviation, Evidence, PerRule, Rule, Ruling};
 use crate::replay::server::Confirmed;
@@ -20,7 +20,7 @@ const ACKED: Rule =
 const INTERP: Rule =
     Rule::new::<1>("interp", "interpolated positions", "the last two ticks of the server’s own interpolation");
 
-pub fn rule_of(model: Model) -> &'static Rule {
+pub(crate) fn rule_of(model: Model) -> &'static Rule {
     match model {
         Model::Acked => &ACKED,
         Model::Interp => &INTERP,
@@ -31,7 +31,7 @@ fn model_of(rule: Rule) -> Option<Model> {
     Model::VARIANTS.iter().copied().find(|&model| *rule_of(model) == rule)
 }
 
-pub struct HitboxB;
+pub(crate) struct HitboxB;
 
 impl Check for HitboxB {
     fn name(&self) -> &'static str {

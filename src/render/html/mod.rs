@@ -27,14 +27,14 @@ const SCRIPTS: [&str; 12] = [
     include_str!("main.js"),
 ];
 
-pub struct Html<W: Write> {
+pub(crate) struct Html<W: Write> {
     out: BufWriter<W>,
     context: Context,
     json: Vec<u8>,
 }
 
 impl<W: Write> Html<W> {
-    pub fn new(out: W, context: &Context) -> io::Result<Html<W>> {
+    pub(crate) fn new(out: W, context: &Context) -> io::Result<Html<W>> {
         let mut html = Html { out: BufWriter::with_capacity(1 << 16, out), context: context.clone(), json: Vec::new() };
         html.out.write_all(PAGE.replacen("<style></style>", &format!("<style>\n{STYLE}</style>"), 1).as_bytes())?;
         html.block("head", &web::head(context))?;

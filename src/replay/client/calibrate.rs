@@ -23,7 +23,7 @@ const LEAST_FITS: u32 = 4;
 const LEAST_MISFITS: u32 = 12;
 
 /// A fight that has been kept as evidence.
-pub struct Sample {
+pub(crate) struct Sample {
     pub fight: Fight,
     pub schedule: Schedule,
     /// Unverifiable attacks have invalid clicks here.
@@ -72,7 +72,7 @@ struct Calibrator<'a> {
     plain_lag: Span,
 }
 
-pub fn calibrate(samples: &[Sample], facts: &SessionFacts, settings: &Settings) -> Calibration {
+pub(crate) fn calibrate(samples: &[Sample], facts: &SessionFacts, settings: &Settings) -> Calibration {
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
     let calibrator = Calibrator { samples, settings, plain_lag: facts.client_leg + PLAIN_PROCESSING };
     let (fit, found) = match calibrator.fit(client_padding) {

@@ -4,9 +4,9 @@ mod calibrate;
 mod schedule;
 mod search;
 
-pub use calibrate::{Sample, calibrate};
-pub use schedule::Schedule;
-pub use search::{Arrival, Holding};
+pub(crate) use calibrate::{Sample, calibrate};
+pub(crate) use schedule::Schedule;
+pub(crate) use search::{Arrival, Holding};
 
 use super::server::Confirmed;
 use super::{Click, ClickKind, Cue, Hitbox, Status, Step};
@@ -60,7 +60,7 @@ pub struct ClientSide {
     pub standing: Standing,
 }
 
-pub struct Reconstruction {
+pub(crate) struct Reconstruction {
     /// One per attack.
     pub attacks: Vec<ClientSide>,
     pub arrivals: Vec<Arrival>,
@@ -70,14 +70,14 @@ pub struct Reconstruction {
 
 impl Reconstruction {
     /// Picks an attack's answers from a tracker's answers to the script.
-    pub fn answers(&self, answers: &[DVec3], attack: usize) -> Timings<DVec3> {
+    pub(crate) fn answers(&self, answers: &[DVec3], attack: usize) -> Timings<DVec3> {
         let likely = answers[attack];
         let of_round = |round: usize| answers.get(round * self.attacks.len() + attack).copied().unwrap_or(likely);
         Timings { likely, earliest: of_round(1), latest: of_round(2) }
     }
 }
 
-pub fn reconstruct(
+pub(crate) fn reconstruct(
     fight: &Fight,
     server: &[Result<Confirmed, Status>],
     clicks: &[Click],

@@ -9,13 +9,13 @@ use std::ops::RangeInclusive;
 
 /// A time, and the scale of its error.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Estimate {
+pub(crate) struct Estimate {
     pub time: f64,
     pub spread: f64,
 }
 
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub(crate) struct Slot {
     pub step: Step,
     pub at: Moment,
     /// How many events the client can have held, going by its echoes and by the order of the capture.
@@ -24,7 +24,7 @@ pub struct Slot {
 }
 
 #[derive(Clone, Debug)]
-pub struct Schedule {
+pub(crate) struct Schedule {
     pub slots: Vec<Slot>,
     /// One per event. Empty if the echoes leave nothing to estimate.
     passages: Vec<Passage>,
@@ -53,7 +53,7 @@ const SLOT_BLOCK: usize = 8;
 const NEIGHBOURS: usize = 16;
 
 impl Schedule {
-    pub fn new(fight: &Fight, carrier: Carrier) -> Schedule {
+    pub(crate) fn new(fight: &Fight, carrier: Carrier) -> Schedule {
         let mut schedule = Schedule { slots: bounded_slots(fight, carrier), passages: Vec::new() };
         if schedule.slots.iter().any(|slot| slot.held.start() != slot.held.end()) {
             schedule.estimate_times(fight);
@@ -61,7 +61,7 @@ impl Schedule {
         schedule
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.passages.is_empty()
     }
 
@@ -91,14 +91,14 @@ impl Schedule {
 
     /// How sure it is that the client held an event at a slot: the log of the odds.
     #[inline]
-    pub fn odds(&self, slot: &Slot, event: usize, lag: f64) -> f64 {
+    pub(crate) fn odds(&self, slot: &Slot, event: usize, lag: f64) -> f64 {
         let Passage { likely, first, first_odds } = self.passages[event];
         let (time, scale) = (slot.when.time - lag, (slot.when.spread + likely.spread).recip());
         ((time - likely.time) * scale).max(((time - first) * scale).min(first_odds))
     }
 
     /// How many events the client held at each slot, taking it to hold those whose odds exceed `bar`.
-    pub fn held_counts(&self, lag: Span, bar: f64) -> impl Iterator<Item = usize> {
+    pub(crate) fn held_counts(&self, lag: Span, bar: f64) -> impl Iterator<Item = usize> {
         let (lag, mut count) = (lag.as_millis(), 0);
         self.slots.iter().map(move |slot| {
             count = count.max(*slot.held.start());

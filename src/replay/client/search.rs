@@ -27,7 +27,7 @@ pub struct Arrival {
 }
 
 /// A fight, ready to be replayed from the client's side.
-pub struct Client<'a> {
+pub(crate) struct Client<'a> {
     pub fight: &'a Fight,
     pub schedule: &'a Schedule,
     /// One per attack.
@@ -64,7 +64,7 @@ impl Client<'_> {
 
     /// Calls `visit` with each attack's index and the client's state at it.
     #[inline]
-    pub fn replay(&self, counts: &[usize], mut visit: impl FnMut(usize, &Holding)) {
+    pub(crate) fn replay(&self, counts: &[usize], mut visit: impl FnMut(usize, &Holding)) {
         let mut state = Holding::default();
         for (slot, &held) in self.schedule.slots.iter().zip(counts) {
             self.advance(&mut state, held, slot.step);
@@ -74,7 +74,7 @@ impl Client<'_> {
         }
     }
 
-    pub fn states(&self, counts: &[usize]) -> Vec<Holding> {
+    pub(crate) fn states(&self, counts: &[usize]) -> Vec<Holding> {
         let mut states = Vec::with_capacity(self.clicks.len());
         self.replay(counts, |_, state| states.push(*state));
         states
@@ -88,7 +88,7 @@ impl Client<'_> {
     }
 
     /// The best estimate for each slot, using the clicks if it is known which box they lie on.
-    pub fn held_counts(&self, lag: Span, surface: Option<Surface>) -> Vec<usize> {
+    pub(crate) fn held_counts(&self, lag: Span, surface: Option<Surface>) -> Vec<usize> {
         let plain: Vec<usize> = self.schedule.held_counts(lag, 0.0).collect();
         let Some(surface) = surface.filter(|_| !self.schedule.is_exact()) else { return plain };
         let depths = if surface.tracker == Builtin::Lerp { LERP_DEPTHS } else { SNAP_DEPTHS };
@@ -176,7 +176,7 @@ impl Client<'_> {
     }
 
     /// When each event was first held, for as many as were held by the last attack.
-    pub fn arrivals(&self, counts: &[usize]) -> Vec<Arrival> {
+    pub(crate) fn arrivals(&self, counts: &[usize]) -> Vec<Arrival> {
         let (mut arrivals, mut possible_before) = (Vec::new(), 0);
         for (slot, &held) in self.schedule.slots.iter().zip(counts) {
             let new = arrivals.len()..held;

@@ -14,7 +14,7 @@ use serde::{Serialize, Serializer};
 use std::ops::Not;
 
 #[derive(Serialize)]
-pub struct AttackView {
+pub(crate) struct AttackView {
     /// Seconds from the fight's first attack.
     t: f64,
     /// Left out if it is judged.
@@ -80,7 +80,7 @@ struct FoulView {
     line: DeviationLine,
 }
 
-pub fn is_foul(measured: &Measured, rule: Rule, series: Series) -> bool {
+pub(crate) fn is_foul(measured: &Measured, rule: Rule, series: Series) -> bool {
     match series {
         Series::Recorded => measured.fouls[rule].is_some(),
         Series::Replayed(tracker) => measured.replays[tracker].fouls[rule].likely,
@@ -109,7 +109,7 @@ fn click(attack: &AttackRecord, measured: &Measured, series: Series) -> Option<D
 }
 
 impl AttackView {
-    pub fn new(fight: &FightReport, attack: &AttackRecord, context: &Context) -> AttackView {
+    pub(crate) fn new(fight: &FightReport, attack: &AttackRecord, context: &Context) -> AttackView {
         let seconds = (attack.at.time - fight.first().at.time).as_millis() / 1e3;
         let mut view = AttackView {
             t: drawn(seconds),

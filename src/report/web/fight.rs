@@ -13,7 +13,7 @@ use serde::Serialize;
 use std::cmp::Reverse;
 
 #[derive(Serialize)]
-pub struct FightEntry {
+pub(crate) struct FightEntry {
     cells: Vec<Text>,
     /// The rest is what the list is searched and sorted by.
     attacker: Text,
@@ -24,7 +24,7 @@ pub struct FightEntry {
 }
 
 #[derive(Serialize)]
-pub struct FightDetail {
+pub(crate) struct FightDetail {
     title: Text,
     facts: Text,
     apart: Vec<String>,
@@ -51,11 +51,11 @@ struct FoulList {
 }
 
 /// What the counts leave out, and why.
-pub fn apart_lines(tally: &Tally, context: &Context) -> Vec<String> {
+pub(crate) fn apart_lines(tally: &Tally, context: &Context) -> Vec<String> {
     counted_apart(tally, context).into_iter().chain(status_lines(tally)).collect()
 }
 
-pub fn fight_entry(fight: &FightReport, context: &Context) -> FightEntry {
+pub(crate) fn fight_entry(fight: &FightReport, context: &Context) -> FightEntry {
     let (attacker, target) = fight.names();
     let fit = fight.session.calibration.fit.into_str();
     let mut cells = vec![format!("Fight {}", fight.number).into(), opponents(fight, " → "), fit.into()];
@@ -71,7 +71,7 @@ pub fn fight_entry(fight: &FightReport, context: &Context) -> FightEntry {
     }
 }
 
-pub fn fight_detail(fight: &FightReport, context: &Context) -> FightDetail {
+pub(crate) fn fight_detail(fight: &FightReport, context: &Context) -> FightDetail {
     let rules = context.settings.shown_rules();
     let most_telling = (0..rules.len()).min_by_key(|&index| {
         let recorded = &fight.tally.recorded[rules[index]];

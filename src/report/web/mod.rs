@@ -6,8 +6,8 @@ mod scene;
 mod summary;
 mod wording;
 
-pub use fight::{fight_detail, fight_entry};
-pub use summary::summary;
+pub(crate) use fight::{fight_detail, fight_entry};
+pub(crate) use summary::summary;
 
 use super::counts::{Series, cause_label, status_line, with_total_columns};
 use super::fouls::{ack_meaning, foul_table};
@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use strum::VariantArray;
 
 /// What holds for the whole page. Lists by rule and by series elsewhere are in the order that they have here.
-pub fn head(context: &Context) -> Value {
+pub(crate) fn head(context: &Context) -> Value {
     let settings = &context.settings;
     let rules = settings
         .shown_rules()

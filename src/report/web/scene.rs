@@ -13,7 +13,7 @@ const FAR_BLOCKS: f64 = 1e6;
 
 /// x and z.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Spot(f64, f64);
+pub(crate) struct Spot(f64, f64);
 
 impl From<DVec3> for Spot {
     fn from(point: DVec3) -> Spot {
@@ -23,7 +23,7 @@ impl From<DVec3> for Spot {
 
 /// The least corner and the greatest.
 #[derive(Serialize)]
-pub struct Rectangle(Spot, Spot);
+pub(crate) struct Rectangle(Spot, Spot);
 
 impl From<Hitbox> for Rectangle {
     fn from(hitbox: Hitbox) -> Rectangle {
@@ -33,7 +33,7 @@ impl From<Hitbox> for Rectangle {
 
 /// The client's side, which is the same under every rule.
 #[derive(Serialize)]
-pub struct Scene {
+pub(crate) struct Scene {
     eye: Spot,
     ray_end: Option<Spot>,
     /// By series.
@@ -43,7 +43,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(
+    pub(crate) fn new(
         eye: DVec3,
         measured: &Measured,
         clicks: impl Iterator<Item = Option<DVec3>>,
@@ -60,13 +60,13 @@ impl Scene {
 }
 
 /// The older box, and the newer.
-pub fn confirmed_boxes(ruling: &Ruling, settings: &Settings) -> [Rectangle; 2] {
+pub(crate) fn confirmed_boxes(ruling: &Ruling, settings: &Settings) -> [Rectangle; 2] {
     [ruling.positions.older, ruling.positions.newer].map(|feet| Hitbox::new(feet, ruling.size, settings.padding).into())
 }
 
 /// The line from what a rule allows to a click.
 #[derive(Serialize)]
-pub struct DeviationLine {
+pub(crate) struct DeviationLine {
     start: Spot,
     /// From the eye to `start`.
     distance: String,
@@ -76,7 +76,7 @@ pub struct DeviationLine {
 }
 
 impl DeviationLine {
-    pub fn new(eye: DVec3, click: DVec3, rule: Rule, ruling: &Ruling, settings: &Settings) -> DeviationLine {
+    pub(crate) fn new(eye: DVec3, click: DVec3, rule: Rule, ruling: &Ruling, settings: &Settings) -> DeviationLine {
         let offset_of = |click| settings.check().offset(rule, ruling, click, settings);
         let feet = ruling.positions.newer;
         let within_range = click.max(feet - FAR_BLOCKS).min(feet + FAR_BLOCKS);

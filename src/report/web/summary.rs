@@ -13,7 +13,7 @@ use crate::timeline::ClientFit;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct SummaryView {
+pub(crate) struct SummaryView {
     answer: Answer,
     /// `None` with no fights.
     findings: Option<Findings>,
@@ -33,7 +33,7 @@ struct Findings {
     causes: Document,
 }
 
-pub fn summary(summary: &Summary, context: &Context) -> SummaryView {
+pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
     // With one fight to a session, the list of fights says the same.
     let lists_sessions = summary.sessions > 1 && summary.fights > summary.sessions;
     SummaryView {

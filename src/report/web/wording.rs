@@ -1,7 +1,7 @@
 //! The page's labels, and the sentences that would otherwise be stored once for every fight or foul.
 
 /// By name. The script fills each `{slot}` with a value that is ready to show.
-pub const WORDING: &[(&str, &str)] = &[
+pub(crate) const WORDING: &[(&str, &str)] = &[
     ("title", "hitaudit report"),
     ("summary", "Summary"),
     ("counts", "Fouls recorded, and fouls that each tracker would have drawn"),

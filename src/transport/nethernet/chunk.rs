@@ -6,7 +6,7 @@
 use crate::model::{Malformed, Reader};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Data<'a> {
+pub(crate) struct Data<'a> {
     pub tsn: u32,
     pub stream: u16,
     /// The place in the stream's order, unless the message is unordered.
@@ -18,7 +18,7 @@ pub struct Data<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Chunk<'a> {
+pub(crate) enum Chunk<'a> {
     Data(Data<'a>),
     Init {
         first_tsn: u32,
@@ -50,7 +50,7 @@ const ENDING: u8 = 0x01;
 const BEGINNING: u8 = 0x02;
 const UNORDERED: u8 = 0x04;
 
-pub fn chunks(packet: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+pub(crate) fn chunks(packet: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     const COMMON_HEADER: usize = 12;
     let mut reader = Reader::new(packet.get(COMMON_HEADER..).unwrap_or_default());
     std::iter::from_fn(move || read(&mut reader).ok())

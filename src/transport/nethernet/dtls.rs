@@ -14,13 +14,13 @@ const SUPPORTED_VERSIONS: u16 = 43;
 const LARGEST_HELLO: usize = 1 << 14;
 
 /// The random of the ClientHello that this record starts, which tells one association from the next.
-pub fn hello_random(header: &RecordHeader, body: &[u8]) -> Option<ClientRandom> {
+pub(crate) fn hello_random(header: &RecordHeader, body: &[u8]) -> Option<ClientRandom> {
     let fragment = Fragment::read(&mut Reader::new(body)).ok().filter(|_| is_plain_handshake(header))?;
     random_of(fragment.bytes).filter(|_| fragment.kind == CLIENT_HELLO && fragment.offset == 0)
 }
 
 /// Whether this record starts a ClientHello with the `use_srtp` extension, which WebRTC sends even with no media.
-pub fn offers_srtp(header: &RecordHeader, body: &[u8]) -> bool {
+pub(crate) fn offers_srtp(header: &RecordHeader, body: &[u8]) -> bool {
     let search = || -> Result<(), Malformed> {
         let mut hello = Reader::new(Fragment::read(&mut Reader::new(body))?.bytes);
         hello.skip(2 + size_of::<ClientRandom>())?;
@@ -39,7 +39,7 @@ pub fn offers_srtp(header: &RecordHeader, body: &[u8]) -> bool {
     hello_random(header, body).is_some() && search().is_ok()
 }
 
-pub fn is_plain_handshake(header: &RecordHeader) -> bool {
+pub(crate) fn is_plain_handshake(header: &RecordHeader) -> bool {
     header.epoch == 0 && header.content_type == ContentType::Handshake
 }
 
@@ -90,7 +90,7 @@ impl Hello {
 }
 
 #[derive(Default)]
-pub struct Dtls {
+pub(crate) struct Dtls {
     client_hello: Hello,
     server_hello: Hello,
     ciphers: Option<PerSide<RecordCipher>>,
@@ -102,7 +102,7 @@ pub struct Dtls {
 
 impl Dtls {
     /// Takes a record, and returns whether it put new application data in `plain`.
-    pub fn record(
+    pub(crate) fn record(
         &mut self,
         side: Side,
         (header, body): (RecordHeader, &[u8]),
@@ -157,7 +157,7 @@ impl Dtls {
     }
 
     /// Why nothing could be opened, if there was something to open.
-    pub fn verdict(&self) -> Result<(), Refusal> {
+    pub(crate) fn verdict(&self) -> Result<(), Refusal> {
         match (self.opened.0, self.unopened, &self.ciphers) {
             ([0, 0], 1.., None) => Err(Refusal::NoDtlsHandshake),
             ([0, 0], 1.., Some(_)) => Err(Refusal::WrongDtlsKey),

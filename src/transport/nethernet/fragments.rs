@@ -15,7 +15,7 @@ struct Run {
 }
 
 #[derive(Debug, Default)]
-pub struct Fragments {
+pub(crate) struct Fragments {
     /// By first TSN.
     runs: BTreeMap<u64, Run>,
     pub parts: usize,
@@ -24,7 +24,7 @@ pub struct Fragments {
 
 impl Fragments {
     /// Takes a fragment that is not a duplicate, and returns the message if that was its last.
-    pub fn add(&mut self, tsn: u64, data: &Data<'_>, now: Timestamp) -> Option<(Vec<u8>, Units)> {
+    pub(crate) fn add(&mut self, tsn: u64, data: &Data<'_>, now: Timestamp) -> Option<(Vec<u8>, Units)> {
         self.parts += 1;
         self.bytes += data.bytes.len();
         let mut run = Run { pieces: [data.bytes.to_vec()].into(), begins: data.begins, ends: data.ends, touched: now };
@@ -50,7 +50,7 @@ impl Fragments {
     }
 
     /// Drops the messages that a missed or abandoned fragment has left open.
-    pub fn forget_before(&mut self, time: Timestamp) {
+    pub(crate) fn forget_before(&mut self, time: Timestamp) {
         for (_, stale) in self.runs.extract_if(.., |_, run| run.touched < time) {
             self.parts -= stale.pieces.len();
             self.bytes -= stale.pieces.iter().map(Vec::len).sum::<usize>();

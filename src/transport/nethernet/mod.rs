@@ -1,13 +1,13 @@
 //! One NetherNet connection: WebRTC data channels, which are SCTP inside DTLS.
 
 mod chunk;
-pub mod dtls;
+pub(crate) mod dtls;
 mod fragments;
 mod pieces;
-pub mod record;
+pub(crate) mod record;
 mod record_cipher;
 mod sctp;
-pub mod webrtc;
+pub(crate) mod webrtc;
 
 use super::{PathStats, Receiver};
 use crate::keys::Keyring;
@@ -17,14 +17,14 @@ use pieces::{Join, Pieces};
 use sctp::Sctp;
 
 #[derive(Default)]
-pub struct NetherNet {
+pub(crate) struct NetherNet {
     dtls: Dtls,
     plain: Vec<u8>,
     channels: DataChannels,
 }
 
 impl NetherNet {
-    pub fn datagram(
+    pub(crate) fn datagram(
         &mut self,
         side: Side,
         at: Moment,
@@ -44,16 +44,16 @@ impl NetherNet {
         Ok(())
     }
 
-    pub fn finish(&mut self, out: &mut impl Receiver) -> Result<(), Refusal> {
+    pub(crate) fn finish(&mut self, out: &mut impl Receiver) -> Result<(), Refusal> {
         self.channels.finish(out);
         self.dtls.verdict()
     }
 
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         self.channels.sctp.holds_back()
     }
 
-    pub fn stats(&self, side: Side) -> PathStats {
+    pub(crate) fn stats(&self, side: Side) -> PathStats {
         let skipped = self.dtls.sequences[side].skipped();
         PathStats {
             datagrams: self.dtls.opened[side] + skipped,
@@ -65,19 +65,25 @@ impl NetherNet {
 
 /// Everything inside the encryption.
 #[derive(Debug, Default)]
-pub struct DataChannels {
+pub(crate) struct DataChannels {
     sctp: Sctp,
     pieces: Pieces,
 }
 
 impl DataChannels {
     /// Takes a plain SCTP packet.
-    pub fn packet(&mut self, side: Side, at: Moment, packet: &[u8], out: &mut impl Receiver) -> Result<(), Refusal> {
+    pub(crate) fn packet(
+        &mut self,
+        side: Side,
+        at: Moment,
+        packet: &[u8],
+        out: &mut impl Receiver,
+    ) -> Result<(), Refusal> {
         self.sctp.packet(side, at, packet, &mut Join(&mut self.pieces, out))?;
         self.pieces.exceeded.map_or(Ok(()), |limit| Err(limit.into()))
     }
 
-    pub fn finish(&mut self, out: &mut impl Receiver) {
+    pub(crate) fn finish(&mut self, out: &mut impl Receiver) {
         self.sctp.finish(&mut Join(&mut self.pieces, out));
     }
 }

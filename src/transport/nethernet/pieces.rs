@@ -16,12 +16,12 @@ struct Open {
 
 /// Only the reliable channel splits, so each side has at most one open batch.
 #[derive(Debug, Default)]
-pub struct Pieces {
+pub(crate) struct Pieces {
     open: PerSide<Option<Open>>,
     pub exceeded: Option<Limit>,
 }
 
-pub struct Join<'a, R>(pub &'a mut Pieces, pub &'a mut R);
+pub(crate) struct Join<'a, R>(pub &'a mut Pieces, pub &'a mut R);
 
 impl<R: Receiver> Receiver for Join<'_, R> {
     fn receive(&mut self, sender: Side, delivery: Delivery<'_>) {

@@ -2,13 +2,13 @@
 
 use crate::model::{Malformed, Reader};
 
-pub const DTLS_1_0: u16 = 0xfeff;
-pub const DTLS_1_2: u16 = 0xfefd;
-pub const DTLS_1_3: u16 = 0xfefc;
+pub(crate) const DTLS_1_0: u16 = 0xfeff;
+pub(crate) const DTLS_1_2: u16 = 0xfefd;
+pub(crate) const DTLS_1_3: u16 = 0xfefc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
-pub enum ContentType {
+pub(crate) enum ContentType {
     ChangeCipherSpec = 20,
     Alert = 21,
     Handshake = 22,
@@ -16,7 +16,7 @@ pub enum ContentType {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct RecordHeader {
+pub(crate) struct RecordHeader {
     pub content_type: ContentType,
     pub version: u16,
     pub epoch: u16,
@@ -24,7 +24,7 @@ pub struct RecordHeader {
 }
 
 /// The records of a datagram, up to the first thing that is not one.
-pub fn records(datagram: &[u8]) -> impl Iterator<Item = (RecordHeader, &[u8])> {
+pub(crate) fn records(datagram: &[u8]) -> impl Iterator<Item = (RecordHeader, &[u8])> {
     let mut reader = Reader::new(datagram);
     std::iter::from_fn(move || read(&mut reader).ok())
 }

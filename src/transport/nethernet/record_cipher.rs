@@ -8,7 +8,7 @@ use hmac::{Hmac, Mac};
 use sha2::{Sha256, Sha384};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Suite {
+pub(crate) enum Suite {
     Aes128Gcm,
     Aes256Gcm,
     ChaCha20Poly1305,
@@ -16,7 +16,7 @@ pub enum Suite {
 
 impl Suite {
     /// By IANA's number, for the RSA, DHE and ECDHE key exchanges. The error names the suite.
-    pub fn from_id(id: u16) -> Result<Suite, String> {
+    pub(crate) fn from_id(id: u16) -> Result<Suite, String> {
         match id {
             0x009c | 0x009e | 0xc02b | 0xc02f => Ok(Suite::Aes128Gcm),
             0x009d | 0x009f | 0xc02c | 0xc030 => Ok(Suite::Aes256Gcm),
@@ -46,14 +46,14 @@ enum Aead {
 }
 
 /// Opens the records of one direction.
-pub struct RecordCipher {
+pub(crate) struct RecordCipher {
     aead: Aead,
     iv: [u8; 12],
 }
 
 impl RecordCipher {
     /// The ciphers for what the DTLS client writes and for what the DTLS server writes.
-    pub fn pair(
+    pub(crate) fn pair(
         suite: Suite,
         master: &MasterSecret,
         client: &ClientRandom,
@@ -80,7 +80,7 @@ impl RecordCipher {
     }
 
     /// Puts the plaintext in `plain`, or fails if the record is not authentic.
-    pub fn open(&self, header: &RecordHeader, body: &[u8], plain: &mut Vec<u8>) -> Option<()> {
+    pub(crate) fn open(&self, header: &RecordHeader, body: &[u8], plain: &mut Vec<u8>) -> Option<()> {
         let sequence = (u64::from(header.epoch) << 48 | header.sequence_number).to_be_bytes();
         let (varying, sealed) = match self.aead {
             Aead::ChaCha(_) => (&sequence, body),

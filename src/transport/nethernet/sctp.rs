@@ -24,7 +24,7 @@ struct SctpSender {
 }
 
 #[derive(Debug, Default)]
-pub struct Sctp {
+pub(crate) struct Sctp {
     link: Link,
     senders: PerSide<SctpSender>,
     sniffer_drops: bool,
@@ -33,11 +33,17 @@ pub struct Sctp {
 
 impl Sctp {
     /// Notes that a packet from `side` is absent from the capture, as the DTLS sequence numbers show.
-    pub fn packet_skipped(&mut self, side: Side) {
+    pub(crate) fn packet_skipped(&mut self, side: Side) {
         self.senders[side].skipped_packet = true;
     }
 
-    pub fn packet(&mut self, side: Side, at: Moment, packet: &[u8], out: &mut impl Receiver) -> Result<(), Refusal> {
+    pub(crate) fn packet(
+        &mut self,
+        side: Side,
+        at: Moment,
+        packet: &[u8],
+        out: &mut impl Receiver,
+    ) -> Result<(), Refusal> {
         self.link.begin(side, at, out);
         for chunk in chunks(packet) {
             match chunk {
@@ -133,19 +139,19 @@ impl Sctp {
         }
     }
 
-    pub fn finish(&mut self, out: &mut impl Receiver) {
+    pub(crate) fn finish(&mut self, out: &mut impl Receiver) {
         self.link.finish(out);
     }
 
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         self.link.holds_back()
     }
 
-    pub fn resent(&self, side: Side) -> u64 {
+    pub(crate) fn resent(&self, side: Side) -> u64 {
         self.senders[side].resent
     }
 
-    pub fn shortest_round_trip(&self, side: Side) -> Option<Span> {
+    pub(crate) fn shortest_round_trip(&self, side: Side) -> Option<Span> {
         self.link.sides[side].ledger.shortest_round_trip
     }
 }

@@ -3,7 +3,7 @@
 mod split;
 #[cfg(test)]
 mod tests;
-pub mod wire;
+pub(crate) mod wire;
 
 use super::channel::Assembled;
 use super::counter::Counter;
@@ -29,7 +29,7 @@ struct RakNetSender {
 }
 
 #[derive(Debug, Default)]
-pub struct RakNet {
+pub(crate) struct RakNet {
     link: Link,
     senders: PerSide<RakNetSender>,
     swept: Timestamp,
@@ -37,7 +37,13 @@ pub struct RakNet {
 
 impl RakNet {
     /// A datagram that does not parse is passed over, and so counts as missed.
-    pub fn datagram(&mut self, side: Side, at: Moment, payload: &[u8], out: &mut impl Receiver) -> Result<(), Refusal> {
+    pub(crate) fn datagram(
+        &mut self,
+        side: Side,
+        at: Moment,
+        payload: &[u8],
+        out: &mut impl Receiver,
+    ) -> Result<(), Refusal> {
         let out = &mut Unwrap(out);
         self.link.begin(side, at, out);
         match RakNetDatagram::parse(payload) {
@@ -119,15 +125,15 @@ impl RakNet {
         Ok(true)
     }
 
-    pub fn finish(&mut self, out: &mut impl Receiver) {
+    pub(crate) fn finish(&mut self, out: &mut impl Receiver) {
         self.link.finish(&mut Unwrap(out));
     }
 
-    pub fn holds_back(&self) -> bool {
+    pub(crate) fn holds_back(&self) -> bool {
         self.link.holds_back()
     }
 
-    pub fn stats(&self, side: Side) -> PathStats {
+    pub(crate) fn stats(&self, side: Side) -> PathStats {
         let sender = &self.senders[side];
         let skipped = sender.datagrams.skipped();
         PathStats {

@@ -17,7 +17,7 @@ struct Partial {
 }
 
 #[derive(Debug, Default)]
-pub struct Splits {
+pub(crate) struct Splits {
     /// Split ids get reused, so the order index and the part count belong to the key.
     open: FxHashMap<(u16, u32, Option<Order>), Partial>,
     pub parts: usize,
@@ -26,7 +26,7 @@ pub struct Splits {
 
 impl Splits {
     /// Takes a part that is not a duplicate, and returns the message if that was its last.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         split: Split,
         order: Option<Order>,
@@ -60,7 +60,7 @@ impl Splits {
     }
 
     /// Drops the messages that a missed part has left open.
-    pub fn forget_before(&mut self, time: Timestamp) {
+    pub(crate) fn forget_before(&mut self, time: Timestamp) {
         for (_, stale) in self.open.extract_if(|_, partial| partial.touched < time) {
             self.parts -= stale.parts.len();
             self.bytes -= stale.bytes.len();

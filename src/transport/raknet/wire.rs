@@ -7,11 +7,11 @@ use crate::model::{Malformed, Reader};
 const MAGIC: [u8; 16] = *b"\x00\xff\xff\x00\xfe\xfe\xfe\xfe\xfd\xfd\xfd\xfd\x12\x34\x56\x78";
 const OPEN_REQUEST_1: u8 = 0x05;
 const OPEN_REQUEST_2: u8 = 0x07;
-pub const CONNECTION_REQUEST: u8 = 0x09;
-pub const DISCONNECT: u8 = 0x15;
+pub(crate) const CONNECTION_REQUEST: u8 = 0x09;
+pub(crate) const DISCONNECT: u8 = 0x15;
 /// Ping, the check for a lost connection, pong, the three steps of connecting, and disconnect.
-pub const CONTROL_IDS: [u8; 7] = [0x00, 0x04, 0x03, CONNECTION_REQUEST, 0x10, 0x13, DISCONNECT];
-pub const GAME_BATCH: u8 = 0xfe;
+pub(crate) const CONTROL_IDS: [u8; 7] = [0x00, 0x04, 0x03, CONNECTION_REQUEST, 0x10, 0x13, DISCONNECT];
+pub(crate) const GAME_BATCH: u8 = 0xfe;
 
 // The first byte of a datagram within a connection. The highest bit set below `VALID` tells its kind.
 const VALID: u8 = 0x80;
@@ -33,7 +33,7 @@ const SEQUENCING_SIZE: usize = 7;
 const CHANNELS: u8 = 32;
 
 #[derive(Clone, Debug)]
-pub enum RakNetDatagram<'a> {
+pub(crate) enum RakNetDatagram<'a> {
     /// Either of the client's two requests to open a connection.
     OpenRequest,
     Data {
@@ -47,7 +47,7 @@ pub enum RakNetDatagram<'a> {
 impl<'a> RakNetDatagram<'a> {
     /// Reads the header. Frames and records are checked as they are iterated.
     #[inline]
-    pub fn parse(payload: &'a [u8]) -> Result<RakNetDatagram<'a>, Malformed> {
+    pub(crate) fn parse(payload: &'a [u8]) -> Result<RakNetDatagram<'a>, Malformed> {
         let mut reader = Reader::new(payload);
         match reader.u8()? {
             OPEN_REQUEST_1 | OPEN_REQUEST_2 if reader.rest().starts_with(&MAGIC) => Ok(RakNetDatagram::OpenRequest),
@@ -66,7 +66,7 @@ impl<'a> RakNetDatagram<'a> {
 
 /// The datagram numbers of an ACK or NACK, as inclusive ranges.
 #[derive(Clone, Debug)]
-pub struct Records<'a> {
+pub(crate) struct Records<'a> {
     left: u16,
     reader: Reader<'a>,
 }
@@ -91,7 +91,7 @@ impl Iterator for Records<'_> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Encapsulated<'a> {
+pub(crate) struct Encapsulated<'a> {
     pub reliable_index: Option<u32>,
     /// Absent from sequenced frames too, which name an order index but do not take it.
     pub order: Option<Order>,
@@ -100,25 +100,25 @@ pub struct Encapsulated<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Order {
+pub(crate) struct Order {
     pub channel: u8,
     pub index: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Split {
+pub(crate) struct Split {
     pub id: u16,
     pub count: u32,
     pub index: u32,
 }
 
 #[derive(Clone, Debug)]
-pub struct Frames<'a>(Reader<'a>);
+pub(crate) struct Frames<'a>(Reader<'a>);
 
 impl<'a> Frames<'a> {
     /// Whether there is a frame, and the frames end exactly with the datagram.
     #[inline]
-    pub fn are_sound(&self) -> bool {
+    pub(crate) fn are_sound(&self) -> bool {
         let mut frames = self.clone();
         while frames.read().is_ok() {
             if frames.0.is_empty() {

@@ -1,6 +1,6 @@
 //! Carries a script over RakNet, captured at the server.
 
-pub use super::raknet_wire::*;
+pub(crate) use super::raknet_wire::*;
 use super::script::{Batch, Script};
 use super::{ACK_DELAY, Datagram, RESEND_DELAY, packets};
 use ctr::cipher::{KeyIvInit, StreamCipher};
