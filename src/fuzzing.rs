@@ -13,7 +13,7 @@ pub fn check_round_trip(report: &FightReport) {
     let (fight, _) = report.trace.as_ref().expect("the engine hands on timelines");
     let provenance = Provenance {
         facts: report.session.facts.clone(),
-        calibration: report.session.calibration,
+        calibration: Some(report.session.calibration),
         session_start: report.session_start,
         pseudonymous: false,
     };

@@ -195,6 +195,8 @@ pub struct Settings {
     pub reach: f64,
     /// Whether a lerp places an actor at once when it moves in an unloaded chunk.
     pub place_when_unloaded: bool,
+    /// The longest that a move may take to reach an honest client, beyond the lag that the capture shows.
+    pub longest_lag_ms: u16,
 }
 
 impl Default for Settings {
@@ -212,6 +214,7 @@ impl Default for Settings {
             client_padding: 0.1,
             reach: 3.01,
             place_when_unloaded: false,
+            longest_lag_ms: 700,
         }
     }
 }

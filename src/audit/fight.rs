@@ -1,16 +1,13 @@
 //! Puts the server's side and the client's side of a fight together, attack by attack.
 
-use super::{AttackRecord, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
+use super::{AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
 use crate::check::{Evidence, PerRule, Ruling};
-use crate::replay::client::{Arrival, Holding, Standing, Timings, reconstruct};
-use crate::replay::{Click, ClickKind, Hitbox, Status, Tracker, TrackerError, server};
+use crate::replay::client::{Arrival, Standing, Timings};
+use crate::replay::{Click, Hitbox, Status, Tracker, TrackerError};
 use crate::settings::{CpsRule, Settings};
-use crate::timeline::{Attack, Builtin, Fight, Size};
+use crate::timeline::{Attack, Builtin, ClientKind, Fight, Size};
 use glam::DVec3;
 use strum::VariantArray;
-
-/// The least difference in position that a table shows.
-const VISIBLE: f64 = 5e-4;
 
 pub(crate) struct FightAudit {
     pub attacks: Vec<AttackRecord>,
@@ -21,38 +18,28 @@ pub(crate) struct FightAudit {
 /// `trackers` are the built-in ones, and then the user's own.
 pub(crate) fn audit_fight(
     fight: &Fight,
+    examined: Examined,
     session: &SessionAudit,
     settings: &Settings,
     trackers: &mut [Box<dyn Tracker>],
 ) -> Result<FightAudit, TrackerError> {
-    let server = server::confirm(fight, &session.facts, settings);
-    let clicks = server::clicks(fight, &server, settings);
-    let rulings = settings.check().judge(fight, &server, &clicks, settings);
-    let client = reconstruct(fight, &server, &clicks, session.facts.carrier, &session.calibration, settings);
+    let Examined { server, clicks, rulings, client } = &examined;
     let answers = trackers.iter_mut().map(|tracker| tracker.follow(&client.script));
     let answers: Vec<Vec<DVec3>> = answers.collect::<Result<_, _>>()?;
 
     let mut attacks = Vec::with_capacity(fight.attacks.len());
     for (index, attack) in fight.attacks.iter().enumerate() {
-        let confirmed = match &server[index] {
-            Ok(confirmed) if attack.click.is_some() => confirmed,
-            unknown => {
-                let click = Click::of(attack, None, settings.client_padding);
-                attacks.push(record(attack, &click, unknown.err().unwrap_or(Status::InvalidClick), None, settings));
-                continue;
-            }
+        let status = examined.status(index);
+        let (Ok(confirmed), Some(_)) = (&server[index], attack.click) else {
+            attacks.push(record(attack, &Click::of(attack, None, settings.client_padding), status, None, settings));
+            continue;
         };
         let evidence = Evidence { click: &clicks[index], server: confirmed, client: &client.attacks[index] };
         let feet = answers.iter().map(|answers| client.answers(answers, index));
         let measured = measure(attack, &evidence, rulings[index], feet, session, settings);
-        let status = match evidence.click.kind {
-            _ if confirmed.view.shape.assumed => Status::SizeAssumed,
-            ClickKind::Zero => Status::NoClick,
-            _ => Status::Judged,
-        };
         attacks.push(record(attack, evidence.click, status, Some(measured), settings));
     }
-    Ok(FightAudit { attacks, arrivals: client.arrivals })
+    Ok(FightAudit { attacks, arrivals: examined.client.arrivals })
 }
 
 fn record(
@@ -90,71 +77,65 @@ fn measure(
             cause: settings.check().cause(rule, &rulings[rule], evidence, settings),
         })
     });
-    let size_of = |holding: &Holding| holding.view.shape.size.unwrap_or(server.size);
-    let shooter = Shooter { eye: attack.eye, ray: click.ray(attack), rulings: &rulings, settings };
-    let replays = tracked.enumerate().map(|(place, feet)| {
-        let builtin = Builtin::VARIANTS.get(place).copied();
-        let target = |feet, holding: &Holding| match builtin {
-            // An estimate can leave the client without a target that the server has confirmed, and that it did attack.
-            Some(tracker) if !holding.view.placed => Target { feet: server.view.feet(tracker), size: size_of(holding) },
-            _ => Target { feet, size: size_of(holding) },
-        };
-        let likely = target(feet.likely, &client.holding.likely);
-        // The click proves where the client's own tracker was, whatever the timing.
-        if builtin.is_some_and(|tracker| client.standing == Standing::OnBoxOf(tracker)) {
-            return shooter.replay(Timings::alike(likely));
+    let size = client.holding.view.shape.size.unwrap_or(server.size);
+    let ray = click.ray(attack, client.camera);
+    let shooter = Shooter { camera: client.camera, ray, size, rulings: &rulings, settings };
+    let replays = tracked.enumerate().map(|(place, feet)| match (Builtin::VARIANTS.get(place), client.standing) {
+        // An estimate can leave the client without a target that the server has confirmed, and that it did attack.
+        (Some(&tracker), _) if !client.holding.view.placed => shooter.replay(Timings::alike(server.view.feet(tracker))),
+        // The click shows where the client's own tracker was and where its ray met that, whatever the timing.
+        (Some(Builtin::Snap), Standing::OnBoxOf(ClientKind::Snap))
+        | (Some(Builtin::Lerp), Standing::OnBoxOf(ClientKind::Lerp)) => {
+            shooter.outcome(feet.likely, Timings::alike(shooter.hit(click.point)))
         }
-        let earliest = target(feet.earliest, &client.holding.earliest);
-        shooter.replay(Timings { likely, earliest, latest: target(feet.latest, &client.holding.latest) })
+        _ => shooter.replay(feet),
     });
-    let is_open = |&tracker: &Builtin| {
-        client.holding.earliest.view.feet(tracker).distance(client.holding.latest.view.feet(tracker)) > VISIBLE
-    };
     Measured {
         since_confirmation: server.since_confirmation,
         round_trip: server.round_trip + session.facts.server_leg,
-        received_size: size_of(&client.holding.likely),
+        received_size: size,
         speed: server.view.lerp.current.distance(server.view.lerp.previous),
-        ray: shooter.ray,
-        estimated: Builtin::VARIANTS.iter().any(is_open),
+        camera: client.camera,
+        ray,
+        standing: client.standing,
+        estimated: client.is_estimated,
         replays: replays.collect(),
         rulings,
         fouls,
     }
 }
 
-/// The target as one tracker has it.
-#[derive(Clone, Copy, PartialEq)]
-struct Target {
-    feet: DVec3,
-    size: Size,
-}
-
 /// Sends an attack's ray at other boxes.
 struct Shooter<'a> {
-    eye: DVec3,
+    camera: DVec3,
     ray: Option<DVec3>,
+    size: Size,
     rulings: &'a PerRule<Ruling>,
     settings: &'a Settings,
 }
 
 impl Shooter<'_> {
-    fn replay(&self, targets: Timings<Target>) -> Replay {
-        let shot = self.shoot(targets.likely);
-        let shots = targets.map(|&target| if target == targets.likely { shot } else { self.shoot(target) });
+    fn replay(&self, feet: Timings<DVec3>) -> Replay {
+        let shot = self.shoot(feet.likely);
+        self.outcome(feet.likely, feet.map(|&other| if other == feet.likely { shot } else { self.shoot(other) }))
+    }
+
+    fn outcome(&self, feet: DVec3, shots: Timings<Shot>) -> Replay {
         let fouls = PerRule::from_fn(self.settings.rules(), |rule| {
             let threshold = self.settings.check().threshold(rule, self.settings);
             Likelihood::of(shots.map(|shot| shot.deviations().is_some_and(|all| all[rule] > threshold)))
         });
-        Replay { feet: targets.likely.feet, shot, miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)), fouls }
+        Replay { feet, shot: shots.likely, miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)), fouls }
     }
 
-    fn shoot(&self, Target { feet, size }: Target) -> Shot {
-        let settings = self.settings;
+    fn shoot(&self, feet: DVec3) -> Shot {
         let Some(ray) = self.ray else { return Shot::NoRay };
-        let Some(click) = Hitbox::new(feet, size, settings.client_padding).meet(self.eye, ray, settings.reach) else {
-            return Shot::Miss;
-        };
+        let hitbox = Hitbox::new(feet, self.size, self.settings.client_padding);
+        hitbox.meet(self.camera, ray, self.settings.reach).map_or(Shot::Miss, |click| self.hit(click))
+    }
+
+    fn hit(&self, click: DVec3) -> Shot {
+        let settings = self.settings;
         let deviation = |rule| settings.check().remeasure(rule, &self.rulings[rule], click, settings).total;
         Shot::Hit { click, deviations: PerRule::from_fn(settings.rules(), deviation) }
     }

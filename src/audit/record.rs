@@ -2,7 +2,7 @@
 
 use crate::check::{Cause, Deviation, PerRule, Ruling};
 use crate::model::{Moment, Span};
-use crate::replay::client::Timings;
+use crate::replay::client::{Standing, Timings};
 use crate::replay::{ClickKind, Status};
 use crate::settings::{AckReading, Settings};
 use crate::timeline::Size;
@@ -39,7 +39,10 @@ pub struct Measured {
     pub received_size: Size,
     /// The target's travel in the server's last tick, in blocks.
     pub speed: f64,
+    /// Where the ray started, and its direction.
+    pub camera: DVec3,
     pub ray: Option<DVec3>,
+    pub standing: Standing,
     /// Whether what the client held rests on estimated arrival times.
     pub estimated: bool,
     pub rulings: PerRule<Ruling>,

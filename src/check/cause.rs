@@ -39,7 +39,7 @@ impl Cause {
             Cause::Uncertain => {
                 "an honest client could have held a box there, but the evidence does not show that it did"
             }
-            Cause::Unexplained => "the click is inside no box that a snap or lerp client could have held",
+            Cause::Unexplained => "the click is proven to be outside any box that an honest client can have held",
         }
     }
 }

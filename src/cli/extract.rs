@@ -61,7 +61,11 @@ fn encode(
             pseudonyms.replace(&mut timeline.target)?;
         }
     }
-    let provenance =
-        Provenance { facts, calibration: fight.session.calibration, session_start: fight.session_start, pseudonymous };
+    let provenance = Provenance {
+        facts,
+        calibration: Some(fight.session.calibration),
+        session_start: fight.session_start,
+        pseudonymous,
+    };
     Ok(file::write(out, &timeline, &provenance, fight.files.first().0)?)
 }

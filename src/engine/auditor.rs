@@ -3,13 +3,16 @@
 use super::shard::{Emit, ShardError, ShardOutput};
 use super::store::{FightStore, Stored};
 use super::{Depth, FightReport, Files, Options};
-use crate::audit::{AttackRecord, FightAudit, Survey, Tally, audit_fight};
+use crate::audit::{AttackRecord, FightAudit, Sample, Survey, Tally, audit_fight};
 use crate::model::Timestamp;
 use crate::replay::{Tracker, TrackerError, builtin_trackers};
 use crate::settings::Settings;
 use crate::timeline::{Builtin, Calibration, SessionFacts};
 use std::sync::Arc;
 use strum::VariantArray;
+
+/// The bytes of examined fights that wait for their session's verdict. The rest are examined again.
+const MOST_KEPT: usize = 16 << 20;
 
 /// Supplies trackers to be replayed after the built-in ones.
 pub(crate) trait ExtraTrackers {
@@ -69,20 +72,40 @@ impl<T: ExtraTrackers> Auditor<T> {
         }
         fights.sort_by_key(|(fight, _)| fight.first_attack);
 
-        let mut survey = Survey::new(facts, calibration, settings);
+        let calibration = match calibration.filter(|stored| stored.holds_for(settings)) {
+            Some(stored) => stored,
+            None => {
+                let mut sample = Sample::default();
+                for (fight, _) in &fights {
+                    if !sample.is_full() {
+                        sample.add(&*store.read(&fight.handle)?, &facts, settings);
+                    }
+                }
+                sample.calibrate(&facts, settings)
+            }
+        };
+
+        // Every record carries the session's verdict, so every fight is examined before any is reported.
+        let (mut survey, mut kept, mut weight) = (Survey::new(facts, calibration, settings), Vec::new(), 0);
         for (fight, _) in &fights {
-            survey.add(&*store.read(&fight.handle)?);
+            let examined = survey.add(&*store.read(&fight.handle)?, settings);
+            weight += examined.weight();
+            if weight <= MOST_KEPT || fights.len() == 1 {
+                kept.push(examined);
+            }
         }
-        let session = Arc::new(survey.finish());
+        let (session, mut kept) = (Arc::new(survey.finish()), kept.into_iter());
 
         for (number, (fight, files)) in (first_number..).zip(fights) {
+            let examined = kept.next();
             let fight = store.take(fight.handle)?;
             if !selection.wants_fight(&fight) {
                 continue;
             }
             let fingerprints = fight.fingerprints();
             let trackers = self.trackers(settings)?;
-            let FightAudit { attacks, arrivals } = audit_fight(&fight, &session, settings, trackers)?;
+            let examined = examined.unwrap_or_else(|| session.examine(&fight, settings));
+            let FightAudit { attacks, arrivals } = audit_fight(&fight, examined, &session, settings, trackers)?;
             let player = &session.facts.attacker;
             let report = FightReport {
                 number,

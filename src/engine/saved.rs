@@ -53,7 +53,7 @@ impl<H> SavedSession<H> {
         };
         let ended = EndedSession {
             facts,
-            calibration: Some(calibration),
+            calibration,
             start,
             pseudonymous: Some(pseudonymous),
             fights: self.fights.into_values().map(|saved| (saved.fight, saved.files)).collect(),

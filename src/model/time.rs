@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Div, Sub};
 
 /// Nanoseconds since the Unix epoch. Arithmetic saturates, because files can hold any value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,6 +27,18 @@ impl Span {
 
     pub fn as_millis(self) -> f64 {
         self.0 as f64 / 1e6
+    }
+
+    #[must_use]
+    pub fn abs(self) -> Span {
+        Span(self.0.saturating_abs())
+    }
+
+    /// Zero, of none.
+    pub fn median(spans: impl Iterator<Item = Span>) -> Span {
+        let mut spans: Vec<Span> = spans.collect();
+        let middle = spans.len() / 2;
+        if spans.is_empty() { Span::ZERO } else { *spans.select_nth_unstable(middle).1 }
     }
 }
 
@@ -76,6 +88,22 @@ impl Add for Span {
 
     fn add(self, other: Span) -> Span {
         Span(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Span {
+    type Output = Span;
+
+    fn sub(self, other: Span) -> Span {
+        Span(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Div<i64> for Span {
+    type Output = Span;
+
+    fn div(self, parts: i64) -> Span {
+        Span(self.0 / parts)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a recorded click says about the client that sent it.
 
-use super::{Hitbox, View};
-use crate::timeline::{Attack, Size, Surface};
+use super::{Hitbox, camera};
+use crate::timeline::{Attack, Size};
 use glam::DVec3;
 
 #[derive(
@@ -22,7 +22,7 @@ use glam::DVec3;
 pub enum ClickKind {
     /// A point in the world.
     World,
-    /// The eye itself, as a client sends when its eye is inside the box.
+    /// The camera itself, as a client sends when that is inside the box.
     Eye,
     /// A point relative to the target's feet.
     Relative,
@@ -53,7 +53,7 @@ impl Click {
         let kind = match attack.click {
             None => ClickKind::Invalid,
             Some(DVec3::ZERO) => ClickKind::Zero,
-            _ if from_eye <= ARITHMETIC + rounding => ClickKind::Eye,
+            _ if camera::distance(attack, point) <= ARITHMETIC + 2.0 * rounding => ClickKind::Eye,
             // In a fight at the world's origin, only lying exactly on the box there tells the two frames apart.
             _ if (from_eye > FAR && at_origin < 1.0) || at_origin.abs() <= ARITHMETIC => ClickKind::Relative,
             _ => ClickKind::World,
@@ -66,34 +66,17 @@ impl Click {
         !matches!(self.kind, ClickKind::Zero | ClickKind::Invalid)
     }
 
-    /// The unit direction of the attack's ray.
-    pub fn ray(&self, attack: &Attack) -> Option<DVec3> {
+    /// The unit direction of the attack's ray, which starts at `camera`.
+    pub fn ray(&self, attack: &Attack, camera: DVec3) -> Option<DVec3> {
         match self.kind {
-            ClickKind::World => (self.point - attack.eye).try_normalize(),
+            ClickKind::World => (self.point - camera).try_normalize(),
             ClickKind::Invalid => None,
             _ => attack.aim.map(|aim| aim.direction()),
         }
     }
 
-    /// How far the click is outside a client's box, negative inside.
-    #[inline]
-    pub fn excess(&self, view: &View, surface: Surface) -> Option<f64> {
-        let size = view.shape.size.filter(|_| view.placed)?;
-        Some(Hitbox::new(view.feet(surface.tracker), size, surface.padding).excess(self.point))
-    }
-
     #[inline]
     pub fn tolerance(&self) -> f64 {
         ARITHMETIC + self.rounding
-    }
-
-    /// Whether a client with this view and box would have sent the click. `slack` loosens the test.
-    #[inline]
-    pub fn fits(&self, view: &View, surface: Surface, slack: f64) -> bool {
-        self.excess(view, surface).is_some_and(|excess| match self.kind {
-            ClickKind::World => excess.abs() <= self.tolerance() + slack,
-            ClickKind::Eye => excess <= self.tolerance() + slack,
-            _ => false,
-        })
     }
 }

@@ -61,7 +61,15 @@ impl Hitbox {
     /// Where a ray of unit direction first meets the box: at its origin, if that is inside.
     #[inline]
     pub(crate) fn meet(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<DVec3> {
-        let (mut enter, mut leave) = (0.0_f64, reach);
+        let (enter, leave) = self.crossing(origin, direction)?;
+        let enter = enter.max(0.0);
+        (enter <= leave.min(reach)).then(|| origin + direction * enter)
+    }
+
+    /// The multiples of `direction` at which a line enters the box and leaves it.
+    #[inline]
+    pub(crate) fn crossing(&self, origin: DVec3, direction: DVec3) -> Option<(f64, f64)> {
+        let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
         for axis in 0..3 {
             let (near, far) = (self.min[axis] - origin[axis], self.max[axis] - origin[axis]);
             if direction[axis] != 0.0 {
@@ -71,7 +79,14 @@ impl Hitbox {
                 return None;
             }
         }
-        (enter <= leave).then(|| origin + direction * enter)
+        (enter <= leave).then_some((enter, leave))
+    }
+
+    /// The outward direction of the face that a point is furthest outside, or least far inside.
+    pub(crate) fn nearest_face(&self, point: DVec3) -> DVec3 {
+        let (below, above) = (self.min - point, point - self.max);
+        let axis = below.max(above).max_position();
+        DVec3::AXES[axis] * (above[axis] - below[axis]).signum()
     }
 }
 

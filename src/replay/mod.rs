@@ -2,6 +2,7 @@
 //!
 //! The server's side is exact, or says that it cannot be. The client's side is inferred from timing and clicks.
 
+pub(crate) mod camera;
 mod click;
 pub(crate) mod client;
 mod convergence;

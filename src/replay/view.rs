@@ -2,7 +2,7 @@
 
 use super::Lerp;
 use crate::settings::Model;
-use crate::timeline::{Builtin, Change, Move, Shape};
+use crate::timeline::{Builtin, Change, ClientKind, Move, Shape};
 use glam::DVec3;
 
 /// An actor as one party knows it. Fed received events it is the client's view, fed confirmed ones the server's.
@@ -49,6 +49,16 @@ impl View {
             }
             Change::Shape(shape) => self.shape = shape,
             Change::Remove => self.removed = true,
+        }
+    }
+
+    /// The target's feet in the box that a client aims at lie between these two, which are mostly the same.
+    #[inline]
+    pub fn aimed_between(&self, kind: ClientKind) -> (DVec3, DVec3) {
+        match kind {
+            ClientKind::Snap => (self.newest, self.newest),
+            ClientKind::Lerp => (self.lerp.current, self.lerp.current),
+            ClientKind::Drawn => (self.lerp.previous, self.lerp.current),
         }
     }
 

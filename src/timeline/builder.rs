@@ -3,14 +3,14 @@
 use super::actors::Actors;
 use super::gaps::Gaps;
 use super::history::Group;
+use super::player::Player;
 use super::probes::{Probe, Probes};
 use super::{Attack, Fight, GapKind, Tick};
-use crate::bedrock::packets::{Aim, ClientPacket, ServerPacket};
+use crate::bedrock::packets::{ClientPacket, ServerPacket};
 use crate::bedrock::{Listener, Lost};
 use crate::model::limits::{HISTORY, Limit, OPEN_FIGHTS};
 use crate::model::{DamageKind, DamageLog, Moment, RuntimeId, Span, Timestamp};
 use crate::transport::{Ack, Interval, MessageNo, PATIENCE};
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -24,17 +24,12 @@ const LEAD_IN: Span = Span::seconds(5);
 const LEAD_OUT: Span = Span::seconds(1);
 /// A fight that lasts longer goes on as a new one, so that memory stays flat.
 const LONGEST_FIGHT: Span = Span::seconds(3600);
+/// A proxy logs the packets of one batch within this long.
+const BURST: Span = Span::millis(1);
 const TIDY_EVERY: Span = Span::seconds(1);
 
 /// A target, and the split-screen player who attacks it.
 type Pairing = (RuntimeId, u8);
-
-#[derive(Debug, Default)]
-struct Player {
-    aim: Option<Aim>,
-    swings: LastSecond,
-    hits: LastSecond,
-}
 
 #[derive(Debug, Default)]
 struct Batch {
@@ -42,6 +37,8 @@ struct Batch {
     at: Moment,
     group: Option<Rc<Group>>,
     probe: Option<Rc<Probe>>,
+    /// A proxy log has no batches, so the packets of one burst stand for one. These are its earlier ones.
+    burst: Vec<Rc<Group>>,
 }
 
 #[derive(Debug, Default)]
@@ -69,7 +66,12 @@ impl Listener for Timeline {
     #[inline]
     fn server_batch(&mut self, number: Option<MessageNo>, at: Moment) {
         self.has_acks = number.is_some();
-        self.batch = Batch { number, at, group: None, probe: None };
+        let mut burst = std::mem::take(&mut self.batch.burst);
+        burst.extend(self.batch.group.take().filter(|_| number.is_none()));
+        if burst.first().is_some_and(|first| at.time - first.sent.time > BURST) {
+            burst.clear();
+        }
+        self.batch = Batch { number, at, group: None, probe: None, burst };
         self.advance(at.time);
     }
 
@@ -90,28 +92,15 @@ impl Listener for Timeline {
         self.advance(at.time);
         let player = &mut self.players[usize::from(guest & 3)];
         match packet {
-            ClientPacket::Input { tick, aim, missed_swing } => {
-                player.aim = aim;
-                if missed_swing {
-                    player.swings.count(at.time);
-                }
+            ClientPacket::Input { tick, aim, position, flags } => {
+                player.input(aim, position, flags, at.time);
                 if guest == 0 {
                     self.ticks.push_back(Tick { at, seen, number: tick });
                 }
             }
             ClientPacket::Attack { target, eye, click } => {
                 self.attacks = self.attacks.saturating_add(1);
-                let sound = eye.is_finite() && click.is_finite();
-                let attack = Attack {
-                    number: self.attacks,
-                    at,
-                    seen,
-                    eye: if sound { eye.into() } else { DVec3::ZERO },
-                    click: sound.then_some(click.into()),
-                    aim: player.aim,
-                    swings: player.swings.count(at.time),
-                    hits: player.hits.count(at.time),
-                };
+                let attack = player.attack(self.attacks, eye, click, at, seen);
                 self.attack((target, guest), attack)?;
             }
             ClientPacket::Latency { stamp, wants_reply } => {
@@ -136,7 +125,10 @@ impl Listener for Timeline {
                 self.actors.note_gap();
                 GapKind::ServerData
             }
-            Lost::ClientData => GapKind::ClientData,
+            Lost::ClientData => {
+                self.players.iter_mut().for_each(Player::forget_stance);
+                GapKind::ClientData
+            }
             Lost::ClientAck => GapKind::Ack,
         };
         self.gaps.add(kind, interval);
@@ -146,7 +138,7 @@ impl Listener for Timeline {
 impl Timeline {
     #[inline]
     fn actor_packet(&mut self, packet: ServerPacket) -> Result<(), Limit> {
-        let Batch { number, at, group, probe } = &mut self.batch;
+        let Batch { number, at, group, probe, .. } = &mut self.batch;
         let group = &*group.get_or_insert_with(|| {
             let batch_probe = probe.clone().map_or_else(OnceCell::new, OnceCell::from);
             let group = Rc::new(Group {
@@ -180,7 +172,7 @@ impl Timeline {
 
     fn probe(&mut self, stamp: u64) {
         let probe = self.probes.send(stamp, self.batch.at.time);
-        if let Some(group) = self.batch.group.take() {
+        for group in self.batch.burst.drain(..).chain(self.batch.group.take()) {
             group.batch_probe.get_or_init(|| Rc::clone(&probe));
         }
         self.batch.probe = Some(probe);
@@ -303,17 +295,5 @@ impl Timeline {
 
     pub(crate) fn has_dense_probes(&self) -> bool {
         self.probes.are_dense()
-    }
-}
-
-#[derive(Debug, Default)]
-struct LastSecond(VecDeque<Timestamp>);
-
-impl LastSecond {
-    /// Adds one, and returns how many fall in the second that ends with it.
-    fn count(&mut self, now: Timestamp) -> u32 {
-        self.0.push_back(now);
-        while self.0.pop_front_if(|time| now - *time >= Span::seconds(1)).is_some() {}
-        u32::try_from(self.0.len()).unwrap_or(u32::MAX)
     }
 }

@@ -3,7 +3,7 @@
 use crate::bedrock::packets::Aim;
 use crate::model::{Moment, RuntimeId, Timestamp};
 use crate::transport::Ack;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// One attacker's attacks on one target, with enough of what came before to bring a tracker up to speed.
@@ -103,12 +103,41 @@ pub struct Attack {
     pub eye: DVec3,
     /// `None` if the click or the eye is not a number.
     pub click: Option<DVec3>,
-    /// From the latest input.
+    /// Both from the latest input.
     pub aim: Option<Aim>,
+    pub stance: Option<Stance>,
     /// Attacks and missed swings in the second that ends with this attack, itself included.
     pub swings: u32,
     /// The same without the missed swings.
     pub hits: u32,
+}
+
+/// Where the attacker's last two inputs had them. Like an attack's eye, both are a standing player's eyes, in any pose.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stance {
+    pub previous: Vec3,
+    pub current: Vec3,
+    pub pose: Pose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pose {
+    Standing,
+    Sneaking,
+    /// Swimming, gliding or crawling.
+    Prone,
+}
+
+impl Pose {
+    /// In blocks above the feet.
+    pub const fn eye_height(self) -> f64 {
+        match self {
+            Pose::Standing => 1.62,
+            Pose::Sneaking => 1.27,
+            Pose::Prone => 0.4,
+        }
+    }
 }
 
 /// What the sniffer missed.

@@ -3,22 +3,24 @@
 //! Users keep these files, so the types here are the format, and change only with `VERSION`.
 
 use super::{
-    Attack, Builtin, Calibration, Change, ClientFit, Event, Fight, Gap, GapKind, Move, SessionFacts, Shape, Size,
-    Surface, Tick,
+    Attack, Calibration, Change, ClientFit, ClientKind, ClientModel, Event, Fight, Gap, GapKind, Lag, Move, Pose,
+    SessionFacts, Shape, Size, Stance, Tick,
 };
 use crate::bedrock::packets::Aim;
 use crate::model::{Carrier, FrameId, Moment, RuntimeId, Span, Timestamp, printable};
 use crate::transport::Ack;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 
 const FORMAT: &str = "hitaudit-fight";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FightFileError {
-    #[error("it is a fight file of format version {0}, and this hitaudit reads version {VERSION}; update hitaudit")]
+    #[error(
+        "it is a fight file of format version {0}, and this hitaudit reads up to version {VERSION}; update hitaudit"
+    )]
     Version(u32),
     #[error("line {line} of this fight file is damaged ({reason}); extract it again")]
     Line { line: usize, reason: String },
@@ -32,7 +34,8 @@ pub enum FightFileError {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Provenance {
     pub facts: SessionFacts,
-    pub calibration: Calibration,
+    /// `None` if the client has to be fitted again.
+    pub calibration: Option<Calibration>,
     pub session_start: Timestamp,
     pub pseudonymous: bool,
 }
@@ -85,9 +88,28 @@ struct StoredSession {
     server_leg_ns: i64,
     client_fit: ClientFit,
     lag_ns: i64,
-    surface: Option<(Builtin, f64)>,
+    /// From version 2.
+    lag_spread_ns: Option<i64>,
+    surface: Option<(ClientKind, f64)>,
     fit_client_padding: f64,
     fit_place_when_unloaded: bool,
+}
+
+impl StoredSession {
+    fn calibration(&self) -> Option<Calibration> {
+        let (kind, padding) = self.surface?;
+        let lag = match self.lag_spread_ns {
+            Some(spread) => Lag { usual: Span(self.lag_ns), spread: Span(spread).max(Span::millis(1)) },
+            // Of what version 1 found, only the fit of an honest client can be relied on.
+            None => self.client_fit.kind().map(|_| Lag::around(Span(self.lag_ns)))?,
+        };
+        Some(Calibration {
+            fit: self.client_fit,
+            model: ClientModel { kind, lag, larger_padding: (padding > self.fit_client_padding).then_some(padding) },
+            client_padding: self.fit_client_padding,
+            place_when_unloaded: self.fit_place_when_unloaded,
+        })
+    }
 }
 
 /// Frame, step within the frame, and nanoseconds from the session's start.
@@ -120,6 +142,8 @@ enum StoredRecord {
         eye: DVec3,
         click: Option<DVec3>,
         aim: Option<(f32, f32)>,
+        /// From version 2.
+        stance: Option<(Vec3, Vec3, Pose)>,
         swings: u32,
         hits: u32,
     },
@@ -233,7 +257,7 @@ impl Origin {
             StoredRecord::Tick { at, seen, number } => {
                 fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number })
             }
-            StoredRecord::Attack { number, at, seen, eye, click, aim, swings, hits } => {
+            StoredRecord::Attack { number, at, seen, eye, click, aim, stance, swings, hits } => {
                 let aim = aim.map(|(pitch, yaw)| Aim { pitch, yaw });
                 fight.attacks.push(Attack {
                     number,
@@ -242,6 +266,7 @@ impl Origin {
                     eye,
                     click,
                     aim,
+                    stance: stance.map(|(previous, current, pose)| Stance { previous, current, pose }),
                     swings,
                     hits,
                 });
@@ -261,6 +286,8 @@ pub(crate) fn write(
     frame_zero: FrameId,
 ) -> io::Result<()> {
     let Provenance { facts, calibration, session_start, pseudonymous } = provenance;
+    let model = calibration.map(|calibration| calibration.model);
+    let client_padding = calibration.map_or(0.0, |calibration| calibration.client_padding);
     let header = StoredHeader {
         format: FORMAT.to_owned(),
         version: VERSION,
@@ -279,11 +306,12 @@ pub(crate) fn write(
             dense_probes: facts.dense_probes,
             client_leg_ns: facts.client_leg.0,
             server_leg_ns: facts.server_leg.0,
-            client_fit: calibration.fit,
-            lag_ns: calibration.lag.0,
-            surface: calibration.surface.map(|surface| (surface.tracker, surface.padding)),
-            fit_client_padding: calibration.client_padding,
-            fit_place_when_unloaded: calibration.place_when_unloaded,
+            client_fit: calibration.map_or(ClientFit::Unknown, |calibration| calibration.fit),
+            lag_ns: model.map_or(0, |model| model.lag.usual.0),
+            lag_spread_ns: model.map(|model| model.lag.spread.0),
+            surface: model.map(|model| (model.kind, model.larger_padding.unwrap_or(client_padding))),
+            fit_client_padding: client_padding,
+            fit_place_when_unloaded: calibration.is_some_and(|calibration| calibration.place_when_unloaded),
         },
     };
     let origin = Origin { frame: frame_zero, time: *session_start };
@@ -293,7 +321,7 @@ pub(crate) fn write(
         seen: origin.store_time(tick.seen),
         number: tick.number,
     });
-    let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, swings, hits }| {
+    let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, stance, swings, hits }| {
         let aim = aim.map(|aim| (aim.pitch, aim.yaw));
         StoredRecord::Attack {
             number,
@@ -302,6 +330,7 @@ pub(crate) fn write(
             eye,
             click,
             aim,
+            stance: stance.map(|stance| (stance.previous, stance.current, stance.pose)),
             swings,
             hits,
         }
@@ -333,7 +362,7 @@ fn parse<'a, T: Deserialize<'a>>((line, text): (usize, &'a str)) -> Result<T, Fi
 fn read_header(text: &str) -> Result<(StoredHeader, Provenance), FightFileError> {
     let first = lines(text).next().unwrap_or((1, ""));
     match parse::<Versioned>(first)?.version {
-        VERSION => {}
+        1..=VERSION => {}
         other => return Err(FightFileError::Version(other)),
     }
     let header: StoredHeader = parse(first)?;
@@ -350,13 +379,7 @@ fn read_header(text: &str) -> Result<(StoredHeader, Provenance), FightFileError>
             client_leg: Span(session.client_leg_ns),
             server_leg: Span(session.server_leg_ns),
         },
-        calibration: Calibration {
-            fit: session.client_fit,
-            lag: Span(session.lag_ns),
-            surface: session.surface.map(|(tracker, padding)| Surface { tracker, padding }),
-            client_padding: session.fit_client_padding,
-            place_when_unloaded: session.fit_place_when_unloaded,
-        },
+        calibration: session.calibration(),
         session_start: Timestamp(start.ok_or(FightFileError::Inconsistent("has no valid start time"))?),
         pseudonymous: header.pseudonymous,
     };
@@ -389,7 +412,20 @@ pub(crate) fn read(text: &str) -> Result<Fight, FightFileError> {
     if found != header.records {
         return Err(FightFileError::Count { found, expected: header.records });
     }
-    check(&fight).map(|()| fight).map_err(FightFileError::Inconsistent)
+    check(&fight).map_err(FightFileError::Inconsistent)?;
+    if header.version == 1 {
+        forget_borrowed_echoes(&mut fight);
+    }
+    Ok(fight)
+}
+
+/// Where the capture missed a probe's echo, version 1 has a later probe's as `held`, which is then too late.
+fn forget_borrowed_echoes(fight: &mut Fight) {
+    let mut gaps = fight.gaps.iter().filter(|gap| gap.kind == GapKind::ClientData).peekable();
+    for event in &mut fight.events {
+        while gaps.next_if(|gap| gap.until < event.sent).is_some() {}
+        event.held = event.held.filter(|held| gaps.peek().is_none_or(|gap| gap.since > held.time));
+    }
 }
 
 /// What a timeline guarantees, and the audit relies on.
@@ -405,7 +441,10 @@ fn check(fight: &Fight) -> Result<(), &'static str> {
         Change::Remove => true,
     });
     let attacks_sound = fight.attacks.iter().all(|attack| {
-        sound(attack.eye) && attack.click.is_none_or(sound) && attack.aim.is_none_or(|aim| aim.direction().is_finite())
+        let is_stance_sound =
+            attack.stance.is_none_or(|stance| stance.previous.is_finite() && stance.current.is_finite());
+        let is_aim_sound = attack.aim.is_none_or(|aim| aim.direction().is_finite());
+        sound(attack.eye) && attack.click.is_none_or(sound) && is_aim_sound && is_stance_sound
     });
     let in_order = fight.events.is_sorted_by_key(|event| event.sent)
         && fight.ticks.is_sorted_by_key(|tick| tick.at)

@@ -8,12 +8,13 @@ pub(crate) mod file;
 mod fingerprint;
 mod gaps;
 mod history;
+mod player;
 mod probes;
 mod session;
 mod terrain;
 
 pub(crate) use builder::Timeline;
-pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Shape, Size, Tick};
+pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Pose, Shape, Size, Stance, Tick};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use history::PROMPT_PROBE;
-pub(crate) use session::{Builtin, Calibration, ClientFit, SessionFacts, Surface};
+pub(crate) use session::{Builtin, Calibration, ClientFit, ClientKind, ClientModel, Lag, SessionFacts};

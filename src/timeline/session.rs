@@ -1,6 +1,7 @@
 //! What is known of a whole session, which each of its fights needs.
 
 use crate::model::{Carrier, Span};
+use crate::settings::Settings;
 
 /// What holds for a whole session.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +39,7 @@ pub struct SessionFacts {
 pub enum ClientFit {
     Snap,
     Lerp,
+    Drawn,
     Neither,
     Unknown,
 }
@@ -46,19 +48,86 @@ pub enum ClientFit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calibration {
     pub fit: ClientFit,
-    /// From a batch passing the capture point to the first client packet that can show its effect.
-    pub lag: Span,
-    /// The box on which most clicks lie, if there is one. Its padding need not be an honest client's.
-    pub surface: Option<Surface>,
+    /// The likeliest, even where no client fits.
+    pub model: ClientModel,
     /// The settings that it depends on.
     pub client_padding: f64,
     pub place_when_unloaded: bool,
 }
 
+impl Calibration {
+    pub fn holds_for(&self, settings: &Settings) -> bool {
+        (self.client_padding, self.place_when_unloaded) == (settings.client_padding, settings.place_when_unloaded)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface {
-    pub tracker: Builtin,
-    pub padding: f64,
+pub struct ClientModel {
+    pub kind: ClientKind,
+    pub lag: Lag,
+    /// The padding of a larger box than the game's, on which some or all of the clicks lie.
+    pub larger_padding: Option<f64>,
+}
+
+/// From a batch passing the capture point to the first client packet that can show its effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lag {
+    pub usual: Span,
+    /// The scale on which it varies.
+    pub spread: Span,
+}
+
+impl Lag {
+    /// With the spread of a client that reads the network 30 times a second, until the clicks show another.
+    pub const fn around(usual: Span) -> Lag {
+        Lag { usual, spread: Span::millis(10) }
+    }
+}
+
+/// The honest clients that are known, by the box that they aim at.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum ClientKind {
+    /// At the newest position.
+    Snap,
+    /// Where the game's interpolation was at the last tick.
+    Lerp,
+    /// As it is drawn, between the interpolation's last two ticks.
+    Drawn,
+}
+
+impl ClientKind {
+    pub fn tracker(self) -> Builtin {
+        match self {
+            ClientKind::Snap => Builtin::Snap,
+            ClientKind::Lerp | ClientKind::Drawn => Builtin::Lerp,
+        }
+    }
+}
+
+impl ClientFit {
+    pub fn kind(self) -> Option<ClientKind> {
+        match self {
+            ClientFit::Snap => Some(ClientKind::Snap),
+            ClientFit::Lerp => Some(ClientKind::Lerp),
+            ClientFit::Drawn => Some(ClientKind::Drawn),
+            ClientFit::Neither | ClientFit::Unknown => None,
+        }
+    }
 }
 
 /// The client trackers that every audit replays.

@@ -29,9 +29,35 @@ impl Aim {
     }
 }
 
+/// The flags of an input that are read, by their numbers, which no version has changed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum InputFlag {
+    Sneaking = 8,
+    StartSwimming = 29,
+    StopSwimming = 30,
+    StartGliding = 32,
+    StopGliding = 33,
+    MissedSwing = 39,
+    StartCrawling = 40,
+    StopCrawling = 41,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct InputFlagSet(u64);
+
+impl InputFlagSet {
+    pub(crate) fn has(self, flag: InputFlag) -> bool {
+        self.0 >> flag as u32 & 1 == 1
+    }
+
+    fn insert(&mut self, number: i64) {
+        self.0 |= u32::try_from(number).ok().and_then(|bit| 1_u64.checked_shl(bit)).unwrap_or(0);
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ClientPacket {
-    Input { tick: u64, aim: Option<Aim>, missed_swing: bool },
+    Input { tick: u64, aim: Option<Aim>, position: Vec3, flags: InputFlagSet },
     Attack { target: RuntimeId, eye: Vec3, click: Vec3 },
     Latency { stamp: u64, wants_reply: bool },
 }
@@ -56,17 +82,17 @@ pub(crate) fn read_client(
 
 #[inline]
 fn input(body: &mut Reader<'_>, layout: &Layout) -> Result<ClientPacket, Unreadable> {
-    const MISSED_SWING: i64 = 39;
     const TOUCH: u64 = 2;
     const VIRTUAL_REALITY: u64 = 4;
     let view = body.field("rotation", Aim::read)?;
-    body.skip_field("position, move vector and head yaw", 24)?;
-    let mut missed_swing = false;
+    let position = body.field("position", Reader::vec3)?;
+    body.skip_field("move vector and head yaw", 12)?;
+    let mut flags = InputFlagSet::default();
     match layout.input_flags {
-        InputFlags::BitSet => missed_swing = body.field("input flags", Reader::varint)? >> MISSED_SWING & 1 == 1,
+        InputFlags::BitSet => flags = InputFlagSet(body.field("input flags", Reader::varint)?),
         InputFlags::OptionalList if !body.field("input flags", Reader::flag)? => {}
         _ => body.list("input flag count", |flag| {
-            flag.field("input flag", Reader::zigzag).map(|number| missed_swing |= number == MISSED_SWING)
+            flag.field("input flag", Reader::zigzag).map(|number| flags.insert(number))
         })?,
     }
     let input_mode = body.field("input mode", Reader::varint)?;
@@ -81,7 +107,7 @@ fn input(body: &mut Reader<'_>, layout: &Layout) -> Result<ClientPacket, Unreada
     // Some clients leave the interact rotation at zero.
     let aim = interact.filter(|aim| aim.pitch != 0.0 || aim.yaw != 0.0).or(aims_along_view.then_some(view));
     let aim = aim.filter(|aim| aim.pitch.is_finite() && aim.yaw.is_finite());
-    Ok(ClientPacket::Input { tick: body.field("tick", Reader::varint)?, aim, missed_swing })
+    Ok(ClientPacket::Input { tick: body.field("tick", Reader::varint)?, aim, position, flags })
 }
 
 #[derive(Clone, Copy, strum::FromRepr)]

@@ -25,7 +25,7 @@ mod tests;
 mod vectors;
 
 pub(crate) use actor::{ActorLink, Movement, Spawn};
-pub(crate) use client::{Aim, ClientPacket, read_client};
+pub(crate) use client::{Aim, ClientPacket, InputFlag, InputFlagSet, read_client};
 pub(crate) use fields::name_of;
 pub(crate) use metadata::Metadata;
 pub(crate) use terrain::Terrain;

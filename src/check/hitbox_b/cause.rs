@@ -5,7 +5,7 @@ use crate::check::{Cause, Evidence, Ruling};
 use crate::replay::ClickKind;
 use crate::replay::client::Standing;
 use crate::settings::{Model, Settings};
-use crate::timeline::Builtin;
+use crate::timeline::ClientKind;
 
 pub(crate) fn cause(model: Model, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {
     let click = evidence.click;
@@ -20,23 +20,24 @@ pub(crate) fn cause(model: Model, ruling: &Ruling, evidence: &Evidence<'_>, sett
         return Cause::ThinPadding;
     }
     match evidence.client.standing {
-        Standing::OnBoxOf(tracker) => honest_cause(model, ruling, tracker, evidence, &padded_as_client),
+        Standing::OnBoxOf(kind) => honest_cause(model, ruling, kind, evidence, &padded_as_client),
         Standing::Unsure => Cause::Uncertain,
-        Standing::OutsideEveryBox => Cause::Unexplained,
+        Standing::Outside(_) => Cause::Unexplained,
     }
 }
 
 fn honest_cause(
     model: Model,
     ruling: &Ruling,
-    tracker: Builtin,
+    kind: ClientKind,
     evidence: &Evidence<'_>,
     settings: &Settings,
 ) -> Cause {
-    let (client, server) = (&evidence.client.holding.likely, evidence.server);
+    let (client, server) = (&evidence.client.holding, evidence.server);
     let holds_more = client.held > server.events;
     let newest = if holds_more { client.view.newest } else { server.view.newest };
-    let is_ahead = client.view.feet(tracker).distance(newest) < ruling.positions.newer.distance(newest);
+    let (from, to) = client.view.aimed_between(kind);
+    let is_ahead = from.midpoint(to).distance(newest) < ruling.positions.newer.distance(newest);
     let size = client.view.shape.size.unwrap_or(server.size);
     let if_confirmed = measure(evidence.click.point, client.view.positions(model), size, settings);
     if (is_ahead || holds_more) && !is_foul(if_confirmed, settings) {

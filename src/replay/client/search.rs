@@ -1,203 +1,239 @@
-//! Works out how many events the client held at each tick and attack.
+//! Finds the likeliest history: how many events the client held at each tick and attack.
 //!
-//! The timing gives a plain estimate. An honest click lies on the box that the client held, so where one does not,
-//! a beam search over the last few steps looks for the likeliest history under which it does.
+//! It is a beam search. At each slot every path branches on which batches have arrived, weighted by the timing, and
+//! each click reweights the paths by how well it fits their box. A narrow beam nearly always holds the truth. When
+//! no path fits a click, the search goes back a second and runs wide until one does.
 
-use super::schedule::Schedule;
-use crate::model::{Moment, Span};
-use crate::replay::{Click, ClickKind, Step, View};
-use crate::settings::Settings;
-use crate::timeline::{Builtin, Fight, Surface};
+use super::fit::Fit;
+use super::{Client, Holding};
+use crate::replay::{Click, ClickKind, Step};
+use crate::timeline::{ClientKind, ClientModel};
 
-/// Costs are logs of odds. This is the cost of a click that fits no box, and so the most that a search may spend on one.
-const MISFIT: f64 = 9.0;
-const BEAM_WIDTH: usize = 48;
-/// How many events beyond the plain estimate, each way, a step may hold. Resends deliver several at once.
-const MOST_CHOICES: usize = 8;
-/// Steps that a search goes back: a few, which nearly always do, and then until a lerp has forgotten a wrong one.
-const LERP_DEPTHS: &[usize] = &[6, 22];
-const SNAP_DEPTHS: &[usize] = &[2];
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Breadth {
+    paths: usize,
+    /// The least weight that a path may have, against the best one's.
+    cutoff: f64,
+}
 
-/// When the client had an event.
+const NARROW: Breadth = Breadth { paths: 8, cutoff: 0.02 };
+/// An exact fit is about 100,000 times as likely as a miss, so no lighter path could win by one.
+const WIDE: Breadth = Breadth { paths: 128, cutoff: 1e-6 };
+/// Slots to go back: enough ticks, with the attacks between them, for a lerp to forget a wrong step.
+const REWIND: usize = 20;
+/// Paths that agree on this many ticks have nearly the same box, and are merged. See [`super::fit::NEAR`].
+const REMEMBERED_TICKS: u32 = 7;
+/// No arrival is taken as surer than this, so that a click can overrule the timing.
+const SUREST: f64 = 0.9999;
+/// Half a minute of moves. No path falls further behind, which bounds the work at each slot.
+const MOST_IN_DOUBT: usize = 600;
+/// The choices kept before the best path is written down and the others are dropped, which keeps memory flat.
+const LONGEST_TRAIL: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arrival {
-    /// The first tick or attack at which it was held.
-    pub by: Moment,
-    pub exact: bool,
+pub(crate) enum Effort {
+    /// Stays narrow. Enough to see whether a model is worth a closer look.
+    Glance,
+    Thorough,
 }
 
-/// A fight, ready to be replayed from the client's side.
-pub(crate) struct Client<'a> {
-    pub fight: &'a Fight,
-    pub schedule: &'a Schedule,
-    /// One per attack.
-    pub clicks: &'a [Click],
-    pub settings: &'a Settings,
+pub(crate) struct Found {
+    pub history: Vec<usize>,
+    /// The log of the clicks' likelihood under the model.
+    pub evidence: f64,
 }
 
-/// The target as the client had it, and how many of the fight's events that took.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Holding {
-    pub view: View,
-    pub held: usize,
+/// A path's choice at one slot.
+#[derive(Clone, Copy)]
+struct Branch {
+    /// The path that it grows from, as an index into the beam.
+    parent: usize,
+    held: usize,
+    /// The low byte of `held` at each of the last ticks.
+    recent: u64,
+    weight: f64,
+    /// The chance that the next batch would be as late as this path already has it.
+    late: f64,
 }
 
 #[derive(Clone, Copy)]
 struct Path {
-    state: Holding,
-    cost: f64,
-    /// Its last choice, as an index into the search's trail.
+    holding: Holding,
+    branch: Branch,
     trail: usize,
 }
 
-impl Client<'_> {
-    #[inline]
-    fn advance(&self, state: &mut Holding, held: usize, step: Step) {
-        for event in self.fight.events.get(state.held..held).unwrap_or_default() {
-            state.view.apply(&event.change, self.settings.place_when_unloaded);
-        }
-        state.held = state.held.max(held);
-        if let Step::Tick(_) = step {
-            state.view.lerp.tick();
-        }
-    }
-
-    /// Calls `visit` with each attack's index and the client's state at it.
-    #[inline]
-    pub(crate) fn replay(&self, counts: &[usize], mut visit: impl FnMut(usize, &Holding)) {
-        let mut state = Holding::default();
-        for (slot, &held) in self.schedule.slots.iter().zip(counts) {
-            self.advance(&mut state, held, slot.step);
-            if let Step::Attack(index) = slot.step {
-                visit(index, &state);
-            }
-        }
-    }
-
-    pub(crate) fn states(&self, counts: &[usize]) -> Vec<Holding> {
-        let mut states = Vec::with_capacity(self.clicks.len());
-        self.replay(counts, |_, state| states.push(*state));
-        states
-    }
-
-    #[inline]
-    fn misfits(&self, step: Step, state: &Holding, surface: Surface) -> bool {
-        let Step::Attack(index) = step else { return false };
-        let click = &self.clicks[index];
-        matches!(click.kind, ClickKind::World | ClickKind::Eye) && !click.fits(&state.view, surface, 0.0)
-    }
-
-    /// The best estimate for each slot, using the clicks if it is known which box they lie on.
-    pub(crate) fn held_counts(&self, lag: Span, surface: Option<Surface>) -> Vec<usize> {
-        let plain: Vec<usize> = self.schedule.held_counts(lag, 0.0).collect();
-        let Some(surface) = surface.filter(|_| !self.schedule.is_exact()) else { return plain };
-        let depths = if surface.tracker == Builtin::Lerp { LERP_DEPTHS } else { SNAP_DEPTHS };
-        let (slots, mut counts) = (&self.schedule.slots, plain.clone());
-        let mut state = Holding::default();
-        // For each depth, a slot that no search of that depth goes back past any more, and the state before it.
-        let mut anchors = [(0, Holding::default()); LERP_DEPTHS.len()];
-        for (index, slot) in slots.iter().enumerate() {
-            counts[index] = counts[index].max(state.held);
-            self.advance(&mut state, counts[index], slot.step);
-            for (level, depth) in depths.iter().enumerate() {
-                if !self.misfits(slot.step, &state, surface) {
-                    break;
-                }
-                let (first, anchor) = &mut anchors[level];
-                while *first + depth < index {
-                    self.advance(anchor, counts[*first], slots[*first].step);
-                    *first += 1;
-                }
-                let (first, anchor) = anchors[level];
-                state = self.search(
-                    anchor,
-                    first,
-                    &plain[first..=index],
-                    lag.as_millis(),
-                    surface,
-                    &mut counts[first..=index],
-                );
-                // A deeper search may have rewritten what a shallower anchor stood on.
-                anchors[..level].fill((first, anchor));
-            }
-        }
-        counts
-    }
-
-    /// Finds the cheapest counts for the slots from `first`, and returns the state that they lead to.
-    fn search(
-        &self,
-        start: Holding,
-        first: usize,
-        plain: &[usize],
-        lag: f64,
-        surface: Surface,
-        counts: &mut [usize],
-    ) -> Holding {
-        let mut trail: Vec<(usize, usize)> = Vec::new();
-        let (mut beam, mut next) = (vec![Path { state: start, cost: 0.0, trail: usize::MAX }], Vec::new());
-        let mut choices = Vec::new();
-        for (slot, &plain) in self.schedule.slots[first..].iter().zip(plain) {
-            // Each event held against the odds, or left out against them, costs those odds.
-            choices.clear();
-            choices.push((plain, 0.0));
-            let odds = |event| self.schedule.odds(slot, event, lag).abs();
-            let fewer = (*slot.held.start()..plain).rev().map(|event| (event, odds(event)));
-            let more = (plain..*slot.held.end()).map(|event| (event + 1, odds(event)));
-            push_affordable(&mut choices, fewer);
-            push_affordable(&mut choices, more);
-            for path in &beam {
-                // A path that is already past the plain estimate stays there, having paid for it.
-                let stay =
-                    (!choices.iter().any(|&(held, _)| held >= path.state.held)).then_some((path.state.held, MISFIT));
-                for (held, cost) in choices.iter().copied().filter(|&(held, _)| held >= path.state.held).chain(stay) {
-                    let mut state = path.state;
-                    self.advance(&mut state, held, slot.step);
-                    let cost = path.cost + cost + if self.misfits(slot.step, &state, surface) { MISFIT } else { 0.0 };
-                    next.push(Path { state, cost, trail: trail.len() });
-                    trail.push((path.trail, held));
-                }
-            }
-            let best = next.iter().map(|path| path.cost).fold(f64::INFINITY, f64::min);
-            next.retain(|path| path.cost <= best + MISFIT);
-            if next.len() > BEAM_WIDTH {
-                next.select_nth_unstable_by(BEAM_WIDTH, |a, b| a.cost.total_cmp(&b.cost));
-                next.truncate(BEAM_WIDTH);
-            }
-            std::mem::swap(&mut beam, &mut next);
-            next.clear();
-        }
-        let Some(best) = beam.iter().min_by(|a, b| a.cost.total_cmp(&b.cost)) else { return start };
-        let mut at = best.trail;
-        for count in counts.iter_mut().rev() {
-            (at, *count) = trail[at];
-        }
-        best.state
-    }
-
-    /// When each event was first held, for as many as were held by the last attack.
-    pub(crate) fn arrivals(&self, counts: &[usize]) -> Vec<Arrival> {
-        let (mut arrivals, mut possible_before) = (Vec::new(), 0);
-        for (slot, &held) in self.schedule.slots.iter().zip(counts) {
-            let new = arrivals.len()..held;
-            arrivals.extend(
-                new.map(|event| Arrival { by: slot.at, exact: (possible_before..*slot.held.start()).contains(&event) }),
-            );
-            possible_before = *slot.held.end();
-        }
-        arrivals
-    }
+struct Search<'a> {
+    client: &'a Client<'a>,
+    model: &'a ClientModel,
+    /// Heaviest first, with a weight of 1.
+    beam: Vec<Path>,
+    grown: Vec<Path>,
+    branches: Vec<Branch>,
+    /// Each surviving choice since the last written slot: the index of the choice before it, and its count.
+    trail: Vec<(usize, usize)>,
+    history: Vec<usize>,
+    /// Each slot's share of the evidence, so that a rewind can take it back.
+    evidence: Vec<f64>,
 }
 
-/// Adds choices with their running cost, while that stays below a misfit's.
-#[inline]
-fn push_affordable(choices: &mut Vec<(usize, f64)>, steps: impl Iterator<Item = (usize, f64)>) {
-    let mut total = 0.0;
-    for (held, cost) in steps.take(MOST_CHOICES) {
-        total += cost;
-        if total >= MISFIT {
-            return;
+pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -> Found {
+    let slots = client.slots.len();
+    let mut search = Search {
+        client,
+        model,
+        beam: Vec::new(),
+        grown: Vec::new(),
+        branches: Vec::new(),
+        trail: Vec::new(),
+        history: Vec::with_capacity(slots),
+        evidence: Vec::with_capacity(slots),
+    };
+    search.restart(Holding::default());
+    // The earliest slot that a rewind can still reach, and the client just before it.
+    let (mut anchor, mut anchored) = (0, Holding::default());
+    let (mut breadth, mut wide_until) = (NARROW, 0);
+    while search.evidence.len() < slots {
+        let index = search.evidence.len();
+        match search.step(index, breadth) {
+            Some(Outcome::NoneFits) if breadth == NARROW && effort == Effort::Thorough && client.is_in_doubt => {
+                search.write_best();
+                while anchor + REWIND < index {
+                    client.advance(&mut anchored, search.history[anchor], anchor);
+                    anchor += 1;
+                }
+                search.history.truncate(anchor);
+                search.evidence.truncate(anchor);
+                search.restart(anchored);
+                (breadth, wide_until) = (WIDE, index);
+            }
+            Some(Outcome::Fits) if index >= wide_until => breadth = NARROW,
+            _ if search.trail.len() > LONGEST_TRAIL => {
+                search.write_best();
+                search.restart(search.beam[0].holding);
+            }
+            _ => {}
         }
-        choices.push((held, total));
+    }
+    search.write_best();
+    Found { history: search.history, evidence: search.evidence.iter().sum() }
+}
+
+enum Outcome {
+    Fits,
+    NoneFits,
+}
+
+impl Search<'_> {
+    /// Goes on from the end of the written history, with one path.
+    fn restart(&mut self, holding: Holding) {
+        let Client { slots, bounds, timing, .. } = self.client;
+        let last = self.history.len().checked_sub(1).filter(|&last| holding.held < bounds[last].most);
+        let late = last.map_or(1.0, |last| timing.still_to_come(holding.held, &slots[last], self.model.lag));
+        let branch = Branch { parent: 0, held: holding.held, recent: 0, weight: 1.0, late };
+        self.trail.clear();
+        self.beam.clear();
+        self.beam.push(Path { holding, branch, trail: 0 });
+    }
+
+    fn write_best(&mut self) {
+        let (written, mut choice) = (self.history.len(), self.beam[0].trail);
+        self.history.resize(self.evidence.len(), 0);
+        for held in self.history[written..].iter_mut().rev() {
+            (choice, *held) = self.trail[choice];
+        }
+    }
+
+    /// Takes the beam through one slot. Returns how its click fared, if it has one that can tell.
+    fn step(&mut self, index: usize, breadth: Breadth) -> Option<Outcome> {
+        self.branches.clear();
+        (0..self.beam.len()).for_each(|parent| self.branch(parent, index, breadth));
+        self.select(breadth);
+        self.grown.clear();
+        for &branch in &self.branches {
+            let parent = &self.beam[branch.parent];
+            let mut path = Path { holding: parent.holding, branch, trail: self.trail.len() };
+            self.trail.push((parent.trail, branch.held));
+            self.client.advance(&mut path.holding, branch.held, index);
+            self.grown.push(path);
+        }
+        std::mem::swap(&mut self.beam, &mut self.grown);
+
+        let click = match self.client.slots[index].step {
+            Step::Attack(attack) => Some(&self.client.clicks[attack]),
+            Step::Tick(_) => None,
+        };
+        let weighed = click.filter(|click| matches!(click.kind, ClickKind::World | ClickKind::Eye));
+        let (outcome, evidence) = weighed.map(|click| self.weigh(click)).unzip();
+        self.evidence.push(evidence.unwrap_or_default());
+        let best = self.beam[0].branch.weight;
+        self.beam.iter_mut().for_each(|path| path.branch.weight /= best);
+        outcome
+    }
+
+    /// Adds a branch for each number of batches that can have arrived since the path's last slot.
+    fn branch(&mut self, parent: usize, index: usize, breadth: Breadth) {
+        let (slot, bound, timing) = (&self.client.slots[index], self.client.bounds[index], &self.client.timing);
+        let mut next = Branch { parent, ..self.beam[parent].branch };
+        let least = bound.least.max(bound.most.saturating_sub(MOST_IN_DOUBT));
+        if next.held < least {
+            (next.held, next.late) = (least, 1.0);
+        }
+        let remembers = matches!(slot.step, Step::Tick(_)) && self.model.kind != ClientKind::Snap;
+        let branches = &mut self.branches;
+        let mut add = |mut branch: Branch| {
+            if remembers {
+                branch.recent = (branch.recent << 8 | branch.held as u64 & 0xff) & ((1 << (8 * REMEMBERED_TICKS)) - 1);
+            }
+            branches.push(branch);
+        };
+        while next.held < bound.most {
+            let late = timing.still_to_come(next.held, slot, self.model.lag).min(next.late);
+            let stays = (late / next.late.max(f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
+            add(Branch { weight: next.weight * stays, late, ..next });
+            next.weight *= 1.0 - stays;
+            if next.weight < breadth.cutoff {
+                return;
+            }
+            (next.held, next.late) = (timing.batch_end(next.held).min(bound.most), 1.0);
+        }
+        add(next);
+    }
+
+    /// Merges the branches that have come to the same thing, and keeps the heaviest.
+    fn select(&mut self, breadth: Breadth) {
+        let branches = &mut self.branches;
+        let least = branches.iter().map(|branch| branch.weight).fold(0.0, f64::max) * breadth.cutoff;
+        branches.retain(|branch| branch.weight >= least);
+        let key = |branch: &Branch| (branch.held, branch.recent);
+        branches.sort_by(|a, b| key(a).cmp(&key(b)).then(b.weight.total_cmp(&a.weight)));
+        branches.dedup_by(|lighter, heavier| {
+            let is_same = key(lighter) == key(heavier);
+            heavier.weight += if is_same { lighter.weight } else { 0.0 };
+            is_same
+        });
+        branches.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        branches.truncate(breadth.paths);
+    }
+
+    /// Reweights the paths by a click, and returns the log of its likelihood.
+    fn weigh(&mut self, click: &Click) -> (Outcome, f64) {
+        let paddings = [Some(self.client.settings.client_padding), self.model.larger_padding];
+        let (mut before, mut after, mut outcome) = (0.0, 0.0, Outcome::NoneFits);
+        for Path { holding, branch, .. } in &mut self.beam {
+            let mut likelihood = 0.0_f64;
+            for &padding in paddings.iter().flatten() {
+                let fit = Fit::of(click, &holding.view, self.model.kind, padding);
+                likelihood = likelihood.max(fit.likelihood());
+                if fit.is_near() {
+                    outcome = Outcome::Fits;
+                }
+            }
+            before += branch.weight;
+            branch.weight *= likelihood;
+            after += branch.weight;
+        }
+        self.beam.sort_by(|a, b| b.branch.weight.total_cmp(&a.branch.weight));
+        (outcome, (after / before).ln())
     }
 }

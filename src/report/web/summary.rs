@@ -78,6 +78,7 @@ fn fit_meaning(fit: ClientFit) -> &'static str {
     match fit {
         ClientFit::Snap => "its clicks lie on the box of a tracker that jumps to the newest position",
         ClientFit::Lerp => "its clicks lie on the box of a tracker that interpolates",
+        ClientFit::Drawn => "the lerp tracker’s box as it is drawn, between two ticks",
         ClientFit::Neither => "its clicks lie on the box of neither tracker",
         ClientFit::Unknown => "its clicks say too little to tell",
     }

@@ -1,0 +1,54 @@
+//! Replays both sides of a fight, which is all that a verdict needs.
+
+use super::Findings;
+use crate::check::{PerRule, Ruling};
+use crate::replay::client::{Client, Reconstruction, reconstruct};
+use crate::replay::server::{self, Confirmed};
+use crate::replay::{Click, ClickKind, Status};
+use crate::settings::Settings;
+use crate::timeline::{Calibration, Fight, SessionFacts};
+
+/// Each list has one entry per attack.
+pub(crate) struct Examined {
+    pub server: Vec<Result<Confirmed, Status>>,
+    pub clicks: Vec<Click>,
+    pub rulings: Vec<PerRule<Ruling>>,
+    pub client: Reconstruction,
+}
+
+impl Examined {
+    pub(crate) fn new(fight: &Fight, facts: &SessionFacts, calibration: &Calibration, settings: &Settings) -> Examined {
+        let mut server = server::confirm(fight, facts, settings);
+        let clicks = server::clicks(fight, &server, settings);
+        let client = reconstruct(&Client::new(fight, &clicks, settings), &mut server, facts, calibration);
+        let rulings = settings.check().judge(fight, &server, &clicks, settings);
+        Examined { server, clicks, rulings, client }
+    }
+
+    pub(crate) fn status(&self, attack: usize) -> Status {
+        match (&self.server[attack], self.clicks[attack].kind) {
+            (Err(unverifiable), _) => *unverifiable,
+            (_, ClickKind::Invalid) => Status::InvalidClick,
+            (Ok(confirmed), _) if confirmed.view.shape.assumed => Status::SizeAssumed,
+            (_, ClickKind::Zero) => Status::NoClick,
+            _ => Status::Judged,
+        }
+    }
+
+    pub(crate) fn findings(&self) -> Findings {
+        // The clicks show it to about a thousandth of a block.
+        let larger_padding = self.client.larger_padding.map(|padding| (padding * 1e3).round() / 1e3);
+        let mut findings = Findings { larger_padding, ..Findings::default() };
+        for (attack, (click, client)) in self.clicks.iter().zip(&self.client.attacks).enumerate() {
+            findings.add(self.status(attack), click.kind, client.standing);
+        }
+        findings
+    }
+
+    /// Roughly how much memory it takes, in bytes.
+    pub(crate) fn weight(&self) -> usize {
+        let Examined { server, clicks, rulings, client } = self;
+        let own = size_of_val(&server[..]) + size_of_val(&clicks[..]) + size_of_val(&rulings[..]);
+        own + size_of_val(&client.attacks[..]) + size_of_val(&client.arrivals[..]) + size_of_val(&client.script[..])
+    }
+}
