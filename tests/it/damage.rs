@@ -174,7 +174,7 @@ fn a_late_start_needs_the_protocol_and_then_judges_most_of_the_rest() {
     sandbox.run("analyze fight.pcap --protocol 2168").exits(2).complains("do not fit");
     let (rows, run) = sandbox.analyze("fight.pcap --protocol 2225");
     run.complains("starts in mid-session");
-    assert_eq!([runs(&rows, "attacker"), runs(&rows, "status")], [vec![""], vec!["gap", "size-assumed"]]);
+    assert_eq!([runs(&rows, "attacker"), runs(&rows, "status")], [vec![""], vec!["gap", "judged"]]);
     assert!(assert_no_wrong_number(&rows, &ECHO.rows) > rows.len() - 10);
 }
 
@@ -230,12 +230,54 @@ fn a_missed_ack_is_a_gap_that_does_not_stall_confirmation() {
 
 #[test]
 fn after_a_missed_batch_the_size_is_assumed_until_all_of_it_is_seen_again() {
-    let mut script = Script::duel(200, true);
+    // From inside the box the click is the camera itself, which shows no size.
+    let mut script = Script::custom(200, true, |n| {
+        let ((said, attack), [x, y, z]) = (Script::usual_tick(n), feet(n));
+        (said, attack.map(|_| packets::attack(TARGET, [x + 0.3, y + 1.0, z], [x + 0.3, y + 1.0, z])))
+    });
     script.server(at(120) - 1, [packets::set_data(TARGET, &[Meta::Height(1.8)])]);
     script.server(at(150) - 1, [packets::set_data(TARGET, &[Meta::Width(0.6), Meta::Scale(1.0)])]);
     let (rows, _) = missing(&script, |datagram| datagram.micros == at(60) * 1000);
     assert_eq!(runs(&rows, "status"), ["judged", "gap", "size-assumed", "judged"]);
     assert_eq!(rows.iter().rposition(|row| row["status"] == *"size-assumed"), Some((147 - 42) / 3));
+}
+
+#[test]
+fn clicks_on_the_last_known_box_show_its_size_again() {
+    let script = Script::duel(200, true);
+    let (rows, _) = missing(&script, |datagram| datagram.micros == at(60) * 1000);
+    assert_eq!(runs(&rows, "status"), ["judged", "gap", "judged"]);
+    assert_no_wrong_number(&rows, &missing(&script, |_| false).0);
+}
+
+/// The rows from the gap on and those of the whole capture, where the missed batch resizes the target. From then on
+/// `click` gives each tick's click as its height above the feet and its distance before the centre.
+fn resized_unseen(change: Meta, click: fn(u64) -> [f32; 2]) -> (Vec<Row>, Vec<Row>) {
+    let script = Script::custom(200, true, |n| {
+        let ((mut said, attack), [x, y, z]) = (Script::usual_tick(n), feet(n));
+        said.extend((n == 60).then(|| packets::set_data(TARGET, &[change])));
+        let [up, near] = if n < 60 { [1.0, 0.4] } else { click(n) };
+        (said, attack.map(|_| packets::attack(TARGET, [x, y + up, z - 2.0], [x, y + up, z - near])))
+    });
+    let (rows, _) = missing(&script, |datagram| datagram.micros == at(60) * 1000);
+    let rows: Vec<Row> = rows.into_iter().skip_while(|row| row["status"] == *"judged").collect();
+    assert!(rows.iter().all(|row| row["proof"].is_empty() && row["verdict"] == *"inconclusive"));
+    (rows, missing(&script, |_| false).0)
+}
+
+#[test]
+fn a_change_of_width_that_a_gap_hides_is_never_judged() {
+    let (wider, _) = resized_unseen(Meta::Width(1.2), |_| [1.0, 0.7]);
+    let (narrower, _) = resized_unseen(Meta::Width(0.3), |_| [1.0, 0.25]);
+    assert_eq!([runs(&wider, "status"), runs(&narrower, "status")], [["gap", "size-assumed"]; 2]);
+}
+
+#[test]
+fn a_change_of_height_that_a_gap_hides_leaves_the_clicks_that_depend_on_it_unjudged() {
+    let (rows, whole) = resized_unseen(Meta::Height(2.6), |n| [if n % 12 == 0 { 2.4 } else { 1.0 }, 0.4]);
+    let (high, low): (Vec<Row>, Vec<Row>) = rows.into_iter().partition(|row| row.value("click_y") > Some(66.0));
+    assert_eq!([runs(&high, "status"), runs(&low, "status")], [["gap", "size-assumed"], ["gap", "judged"]]);
+    assert_no_wrong_number(&low, &whole);
 }
 
 #[test]
@@ -250,7 +292,7 @@ fn a_coordinate_that_only_a_missed_delta_carried_is_never_guessed() {
         )
     });
     let (rows, _) = missing(&script, |datagram| datagram.micros == at(60) * 1000);
-    assert_eq!(runs(&rows, "status"), ["judged", "gap", "size-assumed"]);
+    assert_eq!(runs(&rows, "status"), ["judged", "gap", "size-assumed", "judged"]);
     assert!(rows.iter().rposition(|row| row["status"] == *"gap") > Some((150 - 42) / 3));
     assert_no_wrong_number(&rows, &missing(&script, |_| false).0);
 }
@@ -270,7 +312,7 @@ fn slow_and_forced_moves_take_longer_to_converge() {
             )
         });
         let (rows, _) = missing(&script, |datagram| (at(60) * 1000..at(70) * 1000).contains(&datagram.micros));
-        assert_eq!(runs(&rows, "status"), ["judged", "gap", "size-assumed"]);
+        assert_eq!(runs(&rows, "status"), ["judged", "gap", "judged"]);
         assert_no_wrong_number(&rows, &missing(&script, |_| false).0);
     }
 }
@@ -281,6 +323,6 @@ fn a_corrupt_order_index_does_not_silence_the_session() {
     datagrams.iter_mut().find(|datagram| datagram.micros == at(60) * 1000).unwrap().payload[12] ^= 0x10;
     assert_eq!(
         runs(&Sandbox::with_datagrams(&datagrams).analyze("fight.pcap").0, "status"),
-        ["judged", "gap", "size-assumed"]
+        ["judged", "gap", "judged"]
     );
 }

@@ -120,7 +120,7 @@ fn a_file_that_an_editor_has_saved_reads_the_same_and_a_damaged_one_is_refused()
     let mut lines: Vec<&str> = text.lines().collect();
     lines.swap(1, 2);
     for (damaged, cause) in [
-        (text.replace("\"version\":1,", "\"version\":2,\"novelty\":1,"), "format version 2"),
+        (text.replace("\"version\":2,", "\"version\":3,\"novelty\":1,"), "format version 3"),
         (text[..text.len() - 10].to_owned(), "is damaged"),
         (text.lines().take(20).collect::<Vec<_>>().join("\n"), "has 19 of its"),
         (lines.join("\n"), "out of order"),

@@ -38,7 +38,7 @@ fn the_echo_of_an_unlogged_probe_is_a_gap() {
     script.0.retain(|batch| batch.micros != at(60) * 1000);
     let (rows, run) = sandbox(&proxy_log::write(&script, 5)).analyze("log.pcap2");
     run.complains("latency probe that is not in the capture");
-    assert_eq!(runs(&rows, "status"), ["judged", "gap", "size-assumed"]);
+    assert_eq!(runs(&rows, "status"), ["judged", "gap", "judged"]);
 }
 
 proptest! {
