@@ -16,6 +16,8 @@ mod script;
 mod search;
 mod size;
 mod standing;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 pub(crate) use calibrate::calibrate;
