@@ -16,6 +16,9 @@ mod peers;
 mod proxy_logs;
 mod samples;
 mod sandbox;
+mod simulated;
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod support;
 mod trackers;
 mod verdicts;

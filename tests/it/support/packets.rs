@@ -150,6 +150,26 @@ pub fn input(tick: u64, missed_swing: bool, touch_aim: Option<[f32; 2]>) -> Pack
     packet(144, &[&[0; 32], flags, &modes, &floats(&touch_aim.unwrap_or_default()), &varint(tick), &[0; 12]])
 }
 
+/// The input of a player who moves, and aims with a mouse.
+#[derive(Clone, Copy, Debug)]
+pub struct Input {
+    pub tick: u64,
+    /// Pitch and yaw.
+    pub view: [f32; 2],
+    pub position: Point,
+    pub is_sneaking: bool,
+    pub missed_swing: bool,
+}
+
+impl Input {
+    pub fn packet(&self) -> Packet {
+        let raised = [(self.is_sneaking, 8), (self.missed_swing, 39)].into_iter().filter(|flag| flag.0);
+        let flags: Vec<u8> = raised.map(|(_, number)| number * 2).collect();
+        let (view, position) = (floats(&self.view), floats(&self.position));
+        packet(144, &[&view, &position, &[0; 12], &prefixed(&flags), &[1, 0, 2], &view, &varint(self.tick), &[0; 12]])
+    }
+}
+
 pub fn attack(target: u64, eye: Point, click: Point) -> Packet {
     packet(30, &[&[0, 0, 3, 0], &varint(target), &[2, 0, 0], &AIR, &floats(&eye), &floats(&click)])
 }

@@ -1,0 +1,21 @@
+//! A quick sample of what `benches/accuracy` measures in full.
+
+use crate::simulator::{self, summary};
+
+#[test]
+fn no_honest_hit_is_unexplained_and_no_enlarged_box_is_explained() {
+    let sample = simulator::run(0..24, 6);
+    for never in [summary::HONEST_HITS_UNEXPLAINED, summary::UNEXPLAINED_WITH_GAPS, summary::ENLARGED_EXPLAINED] {
+        let share = sample.total(never);
+        assert!(share.whole > 0 && share.part == 0, "{sample}");
+    }
+    // An audit that judged nothing would pass the above.
+    assert!(sample.total(summary::JUDGED).percent() >= 90.0, "{sample}");
+}
+
+#[test]
+#[ignore = "runs the benchmark in this build: SIMULATE='200 0' cargo test simulate_as_asked -- --ignored --nocapture"]
+fn simulate_as_asked() {
+    let words = std::env::var("SIMULATE").unwrap_or_else(|_| "100".to_owned());
+    simulator::command::obey(&words.split_whitespace().collect::<Vec<_>>());
+}
