@@ -39,7 +39,7 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     summary.end_session();
     summary.reports = matcher.map(Matcher::finish);
     let found = summary.reports.as_ref().and_then(|outcome| outcome.best.as_ref().filter(|_| !outcome.either_model));
-    summary.has_unread_input = !job.diagnostics.unread().is_empty();
+    summary.players.set_unread(job.diagnostics.whose_unread.clone());
     let lacks_profile = profile.is_some() && found.is_none();
     summary.warnings = job.warnings();
     // Every file is complete before any takes its name.

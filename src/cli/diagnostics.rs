@@ -4,6 +4,7 @@ use crate::bedrock::Protocol;
 use crate::engine::{FileReport, SessionReport};
 use crate::model::limits::LIVE_SESSIONS;
 use crate::model::{DamageKind, Refusal};
+use crate::report::Unread;
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
@@ -32,6 +33,7 @@ impl Messages {
 pub(crate) struct Diagnostics {
     /// Inputs and sessions that were not read to their end.
     unread: Messages,
+    pub whose_unread: Unread,
     survived: Messages,
     /// Cut frames outside any session are worth telling of only if nothing is found.
     snapshot_hint: Option<String>,
@@ -54,26 +56,26 @@ impl Diagnostics {
         self.frames += file.frames;
         self.readable_files += u64::from(file.problem.is_none() || file.frames > 0);
         match (&file.problem, file.frames) {
-            (Some(problem), 0) => self.unread.push(format!("{path}: {problem}")),
+            (Some(problem), 0) => self.unread_file(format!("{path}: {problem}")),
             (Some(problem), frames) => {
-                self.unread.push(format!("{path}: {problem}; the {frames} frames before that were read"))
+                self.unread_file(format!("{path}: {problem}; the {frames} frames before that were read"))
             }
             (None, _) => {}
         }
         if file.turned_away > 0 {
-            self.unread.push(format!(
+            self.unread_file(format!(
                 "{path}: {} datagrams were not read, being {LIVE_SESSIONS}; split the capture by address",
                 file.turned_away
             ));
         }
         if file.untimed > 0 {
-            self.unread.push(format!(
+            self.unread_file(format!(
                 "{path}: {} datagrams have no timestamp and were not read; capture with another tool",
                 file.untimed
             ));
         }
         if let Some(link) = &file.unsupported_link {
-            self.unread.push(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
+            self.unread_file(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
         }
         if file.stray_dtls {
             let refusal = Refusal::UnknownDtls(Box::new(Refusal::NoDtlsHandshake));
@@ -82,6 +84,11 @@ impl Diagnostics {
         if let Some(captured) = file.cut_at {
             self.snapshot_hint = Some(format!("{path}: {}", Refusal::SnapshotLength(captured)));
         }
+    }
+
+    fn unread_file(&mut self, message: String) {
+        self.whose_unread.is_anybodys = true;
+        self.unread.push(message);
     }
 
     /// Notes a session that the filters leave out. Its troubles are not this run's, and would name its player.
@@ -101,6 +108,10 @@ impl Diagnostics {
         }
         let has_fights = session.attacks > 0 && !session.refusal.as_ref().is_some_and(Refusal::voids_the_session);
         if let Some(refusal) = &session.refusal {
+            match session.player.as_ref().filter(|name| !name.is_empty()) {
+                Some(name) => self.whose_unread.players.extend([name.clone()]),
+                None => self.whose_unread.is_anybodys = true,
+            }
             self.unread.push(format!(
                 "{place}: {refusal}{}",
                 if has_fights { "; the attacks before that were read" } else { "" }

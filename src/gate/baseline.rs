@@ -20,6 +20,9 @@ pub(crate) struct Baseline {
     pub trackers: Vec<String>,
     pub settings: Settings,
     pub fights: BTreeMap<String, Figures>,
+    /// Whether its replayed figures rest on an earlier estimate of arrival times, which had no `longest_lag_ms`.
+    #[serde(skip)]
+    pub has_earlier_timing: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +49,11 @@ struct FormatField {
     format: String,
 }
 
+#[derive(Deserialize)]
+struct SettingsField {
+    settings: toml::Table,
+}
+
 /// Whether the text is a baseline, whole or damaged, and not a file that only mentions or quotes one.
 fn is_baseline(text: &str) -> bool {
     let declares_format = |text: &str| toml::from_str(text).is_ok_and(|FormatField { format }| format == FORMAT);
@@ -59,7 +67,14 @@ fn is_baseline(text: &str) -> bool {
 
 impl Baseline {
     pub(crate) fn new(settings: Settings, trackers: Vec<String>) -> Baseline {
-        Baseline { format: FORMAT.into(), version: VERSION, trackers, settings, fights: BTreeMap::new() }
+        Baseline {
+            format: FORMAT.into(),
+            version: VERSION,
+            trackers,
+            settings,
+            fights: BTreeMap::new(),
+            has_earlier_timing: false,
+        }
     }
 
     pub(crate) fn parse(text: &str) -> Result<Baseline, BaselineError> {
@@ -78,7 +93,9 @@ impl Baseline {
         }
         let baseline = parsed.map_err(|error| BaselineError::Damaged(toml_problem(text, &error)))?;
         baseline.check().map_err(|problem| BaselineError::Damaged(printable(&problem).into_owned()))?;
-        Ok(baseline)
+        let has_earlier_timing =
+            toml::from_str(text).is_ok_and(|SettingsField { settings }| !settings.contains_key("longest_lag_ms"));
+        Ok(Baseline { has_earlier_timing, ..baseline })
     }
 
     fn check(&self) -> Result<(), String> {

@@ -110,6 +110,22 @@ impl FigureKind {
         }
     }
 
+    /// The figure at the arrival times that are kindest to it.
+    fn least(self, fight: &FightReport) -> Figure {
+        let trackers = &fight.tally.trackers;
+        match self {
+            FigureKind::Misses(index) => Figure::Count(trackers[index].misses.least),
+            FigureKind::Fouls(ClickSource::Tracker(index), rule) => Figure::Count(trackers[index].fouls[rule].least),
+            FigureKind::MaxDeviation(source @ ClickSource::Tracker(_), rule) => {
+                let certain = fight.attacks.iter().filter(|attack| {
+                    attack.status != Status::SizeAssumed && attack.measured.as_ref().is_some_and(|own| !own.estimated)
+                });
+                Figure::blocks(certain.filter_map(|attack| source.deviation(attack, rule)).fold(0.0, f64::max))
+            }
+            _ => self.measure(fight),
+        }
+    }
+
     /// The number of the attack that shows the figure best.
     pub(crate) fn clearest_attack(self, fight: &FightReport) -> u32 {
         worst(&fight.attacks, |attack| match self {
@@ -145,6 +161,11 @@ impl<'a> Measurement<'a> {
         let more_is_better = matches!(self.kind, FigureKind::Judged | FigureKind::Replayed);
         let growth = self.value_in(old).map(|old| self.value.value() - old.value());
         !growth.is_some_and(|growth| if more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
+    }
+
+    /// Whether no plausible estimate of arrival times could have given the old figure.
+    pub(crate) fn is_surely_worse_than(&self, old: &Figures, fight: &FightReport) -> bool {
+        Measurement { value: self.kind.least(fight), ..*self }.is_worse_than(old)
     }
 
     pub(crate) fn differs_from(&self, old: &Figures) -> bool {

@@ -44,6 +44,8 @@ pub(crate) struct Outcome {
     pub current: Baseline,
     /// How many fights do better than the baseline in some figure, and worse in none.
     pub improved: usize,
+    /// Whether the baseline rests on an earlier estimate of arrival times.
+    pub has_earlier_timing: bool,
     pub coverage: Coverage,
     /// Describes each file with too little judged, where no rule fails it for that.
     pub thin_files: Vec<String>,
@@ -126,14 +128,22 @@ impl Gate {
                     ..failure("is not in the baseline".into())
                 }),
                 Some(old) => {
-                    for figure in measured.iter().filter(|figure| figure.is_worse_than(&old)) {
+                    let is_comparable = !baseline.has_earlier_timing;
+                    let is_worse = |figure: &&Measurement<'_>| {
+                        if is_comparable {
+                            figure.is_worse_than(&old)
+                        } else {
+                            figure.is_surely_worse_than(&old, fight)
+                        }
+                    };
+                    for figure in measured.iter().filter(is_worse) {
                         failures.push(Failure {
                             message: figure.change_from(&old),
                             pointer: pointer(fight, figure.kind.clearest_attack(fight)),
                         });
                     }
-                    self.improved +=
-                        usize::from(failures.is_empty() && measured.iter().any(|figure| figure.differs_from(&old)));
+                    let differs = measured.iter().any(|figure| figure.differs_from(&old));
+                    self.improved += usize::from(is_comparable && failures.is_empty() && differs);
                 }
             }
             self.cases.push(Case { name: title(&name, fight), failures });
@@ -156,6 +166,7 @@ impl Gate {
     /// `unread` describes each input or session that could not be read to its end.
     pub(crate) fn finish(mut self, unread: &[String]) -> Outcome {
         self.cases.sort_by(|a, b| a.name.cmp(&b.name));
+        let has_earlier_timing = self.baseline.as_ref().is_some_and(|baseline| baseline.has_earlier_timing);
         let missing = self.baseline.take().into_iter().flat_map(|baseline| baseline.fights.into_keys());
         self.cases.extend(
             missing.map(|name| Case { name, failures: vec![failure("is in the baseline, but was not found".into())] }),
@@ -175,6 +186,7 @@ impl Gate {
             cases: self.cases,
             current: self.current,
             improved: self.improved,
+            has_earlier_timing,
             coverage: self.coverage,
             thin_files,
         }

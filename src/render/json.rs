@@ -4,7 +4,7 @@ use super::Sink;
 use super::json_stream::JsonObject;
 use crate::engine::FightReport;
 use crate::report::columns::{AttackRow, Column, Values, columns};
-use crate::report::records::{fight_head, head, tail};
+use crate::report::records::{fight_head, head, players, tail};
 use crate::report::{Context, Summary};
 use serde_json::{json, to_writer};
 use std::io::{self, BufWriter, Write};
@@ -63,6 +63,11 @@ impl<W: Write> Sink for Json<W> {
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
         self.root.end_list(&mut self.out, "fights")?;
+        for player in players(summary, &self.context) {
+            self.root.next_item(&mut self.out, "players")?;
+            to_writer(&mut self.out, &player)?;
+        }
+        self.root.end_list(&mut self.out, "players")?;
         self.root.members(&mut self.out, &tail(summary, &self.context))?;
         self.root.end(&mut self.out)?;
         writeln!(self.out)?;

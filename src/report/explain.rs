@@ -1,15 +1,17 @@
 //! One attack, step by step.
 
 use super::counts::status_line;
-use super::fight::{client_fit, opponents};
+use super::fight::{box_of, client_fit, opponents};
 use super::numbers::{UNKNOWN, game_version};
+use super::players::verdict_line;
+use super::reason::reason;
 use super::text::text;
 use super::{Context, Document, Table, Text, settings_line};
 use crate::audit::{AttackRecord, Foul, Measured, Shot};
 use crate::check::Rule;
 use crate::engine::FightReport;
 use crate::model::Moment;
-use crate::replay::client::Arrival;
+use crate::replay::client::{Arrival, Standing};
 use crate::replay::{ClickKind, Hitbox, Status};
 use crate::settings::BoxRule;
 use crate::timeline::{Change, Event, Fight};
@@ -41,6 +43,9 @@ pub(crate) fn explain(fight: &FightReport, attack: &AttackRecord, context: &Cont
             explanation.ruling(measured, rule);
         }
     }
+    let findings = &fight.session.findings;
+    let verdict = verdict_line(findings.verdict(), &reason(findings, &context.settings));
+    explanation.document.lines([text!["The session, as far as it was read: ", verdict]]);
     explanation.document.lines([settings_line(&context.settings)]);
     explanation.document
 }
@@ -126,20 +131,28 @@ impl Explanation<'_> {
         let attack = self.attack;
         let click = match attack.click_kind {
             ClickKind::World | ClickKind::Invalid => "",
-            ClickKind::Eye => ", the eye itself",
+            ClickKind::Eye => ", the camera itself",
             ClickKind::Relative => ", relative to the target's feet but judged as sent",
             ClickKind::Zero => ", which means none",
         };
         let through = if attack.click_kind == ClickKind::World {
-            "from the eye through the click"
+            "from the camera through the click"
         } else {
             "from the latest input's aim"
         };
         self.document.heading("The client's side");
         self.document.lines([
             format!("eye     {}", point(attack.eye)),
+            format!("camera  {}", point(measured.camera)),
             format!("click   {}{click}", point(attack.click.unwrap_or_default())),
             measured.ray.map_or("ray     unknown".to_owned(), |ray| format!("ray     {}, {through}", point(ray))),
+            match measured.standing {
+                Standing::OnBoxOf(kind) => format!("client  {kind}: the click lies on {}", box_of(kind)),
+                Standing::Outside(proof) => format!("proof   {proof}: {}", proof.meaning()),
+                Standing::Unsure => {
+                    "proof   none, and the click is not shown to lie on a known client's box".to_owned()
+                }
+            },
         ]);
         let rules = self.context.settings.shown_rules();
         let mut table = Table::default()

@@ -7,6 +7,7 @@ use super::text::text;
 use super::{Context, Document, Text};
 use crate::check::{Cause, Rule};
 use crate::engine::FightReport;
+use crate::timeline::{ClientFit, ClientKind};
 
 const MOST_FIGHTS: u64 = 12;
 const MOST_ROWS: usize = 8;
@@ -35,6 +36,22 @@ pub(crate) fn opponents(fight: &FightReport, arrow: &str) -> Text {
 
 pub(crate) fn client_fit(fight: &FightReport) -> String {
     format!("client fits: {}", fight.session.calibration.fit)
+}
+
+pub(crate) fn fit_meaning(fit: ClientFit) -> String {
+    match fit.kind() {
+        Some(kind) => format!("its clicks lie on {}", box_of(kind)),
+        None if fit == ClientFit::Unknown => "its clicks say too little to tell".to_owned(),
+        None => "its clicks lie on the box of no known client".to_owned(),
+    }
+}
+
+pub(crate) fn box_of(kind: ClientKind) -> &'static str {
+    match kind {
+        ClientKind::Snap => "the box of a tracker that jumps to the newest position",
+        ClientKind::Lerp => "the box of a tracker that interpolates",
+        ClientKind::Drawn => "the interpolated box as it is drawn, between two ticks",
+    }
 }
 
 /// Where and when the fight took place, with `separator` between the facts.

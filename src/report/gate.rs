@@ -43,6 +43,11 @@ pub(crate) fn gate_document(outcome: &Outcome, command: &dyn Fn(&Pointer) -> Str
     let improved = (outcome.improved > 0).then(|| {
         format!("Better than the baseline: {}. `--update` locks that in.", counted(outcome.improved as u64, "fight"))
     });
-    document.lines(hidden.into_iter().chain(improved).chain([settings_line(&outcome.current.settings)]));
+    let earlier = outcome.has_earlier_timing.then(|| {
+        "The baseline is from a hitaudit that estimated arrival times another way, so a replayed figure fails only if \
+         it is worse at every plausible timing. `--update` makes the comparison exact again."
+            .to_owned()
+    });
+    document.lines(hidden.into_iter().chain(improved).chain(earlier).chain([settings_line(&outcome.current.settings)]));
     document
 }

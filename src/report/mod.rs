@@ -19,6 +19,8 @@ pub(crate) mod gate;
 pub(crate) mod inspect;
 mod numbers;
 mod overview;
+mod players;
+mod reason;
 pub(crate) mod records;
 mod server_table;
 mod summary;
@@ -29,6 +31,7 @@ pub(crate) use document::{Align, Block, Document, Table};
 pub(crate) use explain::explain;
 pub(crate) use fight::{fight_document, fights_left_out, is_fight_shown};
 pub(crate) use overview::{overview, warnings};
+pub(crate) use players::Unread;
 pub(crate) use summary::Summary;
 pub(crate) use text::{Role, Text};
 

@@ -1,8 +1,9 @@
-//! The whole run: its counts, causes, answer and sessions.
+//! The whole run: its counts, causes, sessions, verdicts and answer.
 
 use super::answer::answer;
 use super::counts::{causes, counts, range_note, status_lines, total_cells, with_total_columns};
 use super::numbers::counted;
+use super::players::verdicts;
 use super::server_table::server_table;
 use super::text::text;
 use super::{Context, Document, Summary, Table, Text, settings_line};
@@ -21,10 +22,12 @@ pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
             document.table(table);
         }
     }
-    document.lines([answer(summary, &context.settings).sentence].into_iter().chain(status_lines(tally)));
+    document.lines(status_lines(tally));
     if summary.sessions > 1 {
         document.append(sessions(summary, context));
     }
+    document.append(verdicts(&summary.players, context));
+    document.lines([answer(summary).sentence]);
     if let Some(outcome) = &summary.reports {
         document.append(server_table(outcome, context));
     }

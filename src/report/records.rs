@@ -2,6 +2,7 @@
 
 use super::answer::answer;
 use super::numbers::{game_version, rounded};
+use super::players::{Identity, Player};
 use super::{Context, Summary};
 use crate::audit::Tally;
 use crate::check::by_rule;
@@ -34,11 +35,31 @@ pub(crate) fn fight_head(fight: &FightReport, context: &Context) -> Value {
     })
 }
 
+/// One at a time, since there can be very many.
+pub(crate) fn players(summary: &Summary, context: &Context) -> impl Iterator<Item = Value> {
+    summary.players.iter().map(|player| {
+        let Player { identity, sessions, findings, is_read_whole } = &player;
+        let (name, place) = match identity {
+            Identity::Named(name) => (Some(name), None),
+            Identity::Nameless { capture, session } => (None, Some(json!({ "capture": capture, "session": session }))),
+        };
+        json!({
+            "name": name,
+            "place": place,
+            "verdict": player.verdict(),
+            "reason": player.reason(&context.settings),
+            "sessions": sessions,
+            "read_whole": is_read_whole,
+            "findings": findings,
+        })
+    })
+}
+
 /// What is known after the last fight.
 pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
     json!({
         "summary": {
-            "answer": answer(summary, &context.settings),
+            "answer": answer(summary),
             "sessions": summary.sessions,
             "fights": summary.fights,
             "client_fits": summary.client_fits,

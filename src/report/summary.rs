@@ -1,6 +1,6 @@
 //! What is left of a run once its fights have streamed past.
 
-use super::answer::ENOUGH_JUDGED;
+use super::players::Players;
 use crate::audit::{SessionAudit, Tally};
 use crate::check::{ByRule, Cause, Rule, by_rule};
 use crate::engine::FightReport;
@@ -37,9 +37,7 @@ pub(crate) struct Summary {
     pub client_fits: BTreeMap<ClientFit, u64>,
     /// The sessions with most unexplained fouls, and then with most fouls.
     pub notable: Vec<SessionLine>,
-    pub thinly_judged_sessions: u64,
-    /// Whether a file or a session could not be read to its end.
-    pub has_unread_input: bool,
+    pub players: Players,
     pub warnings: Vec<String>,
     pub reports: Option<MatchOutcome>,
     rules: &'static [Rule],
@@ -56,8 +54,7 @@ impl Summary {
             tally: Tally::new(rules, trackers),
             client_fits: BTreeMap::new(),
             notable: Vec::new(),
-            thinly_judged_sessions: 0,
-            has_unread_input: false,
+            players: Players::default(),
             warnings: Vec::new(),
             reports: None,
             current: None,
@@ -68,10 +65,11 @@ impl Summary {
         if self.current.as_ref().is_some_and(|(session, _)| !Arc::ptr_eq(session, &fight.session)) {
             self.end_session();
         }
-        self.current
-            .get_or_insert_with(|| (Arc::clone(&fight.session), Tally::new(self.rules, 0)))
-            .1
-            .merge(&fight.tally);
+        let (_, tally) = self.current.get_or_insert_with(|| {
+            self.players.add_session(fight);
+            (Arc::clone(&fight.session), Tally::new(self.rules, 0))
+        });
+        tally.merge(&fight.tally);
         self.fights += 1;
         let capture = &fight.origin().0.path;
         if !self.captures.contains(capture) {
@@ -84,7 +82,6 @@ impl Summary {
     pub(crate) fn end_session(&mut self) {
         let Some((session, tally)) = self.current.take() else { return };
         self.sessions += 1;
-        self.thinly_judged_sessions += u64::from(tally.judged * 100 < tally.attacks * ENOUGH_JUDGED);
         *self.client_fits.entry(session.calibration.fit).or_default() += 1;
         self.notable.push(SessionLine {
             session: session.facts.number,

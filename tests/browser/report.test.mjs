@@ -15,7 +15,7 @@ import { chromium } from 'playwright-core';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SCREEN = { width: 1280, height: 720 };
-const MODELS = ['acked', 'interp'];
+const MODELS = ['interp', 'acked'];
 
 let browser;
 let scratch;
@@ -102,8 +102,8 @@ function expectedFigures({ trackers, summary: { counts } }, models = MODELS) {
 }
 
 for (const [fixture, verdict] of [
-  ['duel-snap.pcap', /^Every recorded foul has a cause that honest play produces/],
-  ['part-time.pcap', /^Some fouls are unexplained\. That is evidence and not proof/],
+  ['duel-snap.pcap', /^Honest play explains every player's clicks/],
+  ['part-time.pcap', /^No known honest client explains the hits of 1 of 1 player/],
 ]) {
   test(`the first screen of ${fixture} has the numbers of the JSON output`, async () => {
     const { report, json } = analyze(fixture);
@@ -112,6 +112,8 @@ for (const [fixture, verdict] of [
     const causeRow = (cause) => [cause, ...MODELS.map((model) => `${counts.recorded[model].causes[cause] ?? 0}`)];
     await viewing(report, async (page) => {
       assert.match(await textOf(page, '#verdict'), verdict);
+      const [player] = json.players;
+      assert.ok((await textOf(page, '#players')).includes(`${player.name}: ${player.verdict}. ${player.reason}`));
       assert.deepEqual(await figures(page), expectedFigures(json));
       assert.deepEqual((await cells(page, '#causes')).sort(), [...causes].map(causeRow).sort());
       assert.deepEqual(await page.locator('#fits strong').allTextContents(), Object.keys(fits));

@@ -360,8 +360,12 @@ fn a_report_on_one_player_names_no_other_in_its_warnings() {
 #[test]
 fn a_session_that_cannot_be_read_leaves_no_all_clear() {
     let sandbox = Sandbox::with(&["duel-snap", "duel-lerp"]);
-    sandbox.run("analyze .").exits(0).prints("honest play produces. Judged: 311 of 311 (100%)");
-    sandbox.write("duel-lerp.keys", "0".repeat(64)).run("analyze .").exits(0).prints("clears nobody");
+    sandbox.run("analyze .").exits(0).prints("every player's clicks. Judged: 311 of 311 (100%)");
+    sandbox
+        .write("duel-lerp.keys", "0".repeat(64))
+        .run("analyze .")
+        .exits(0)
+        .prints("part of the input could not be read");
 }
 
 #[test]

@@ -67,7 +67,9 @@ impl Original {
         let gate = sandbox.run(&format!("gate fight.pcap --protocol 2225 --model interp --max-fouls {limit}"));
         assert_ne!(gate.code, Some(0), "{}", gate.stdout);
         sandbox.run("analyze fight.pcap --protocol 2225 -o out.json").exits(0);
-        assert_ne!(sandbox.json("out.json")["summary"]["answer"]["tone"], "explained");
+        let json = sandbox.json("out.json");
+        assert_ne!(json["summary"]["answer"]["tone"], "explained");
+        assert!(json["players"].as_array().unwrap().iter().all(|player| player["verdict"] != "explained"));
     }
 }
 

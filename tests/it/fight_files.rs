@@ -141,3 +141,14 @@ fn version_1_of_every_stored_format_still_opens() {
     assert_eq!(runs(&rows, "status"), ["judged"]);
     rows[3].assert_near("interp_dev", 0.08851);
 }
+
+#[test]
+fn version_2_of_a_fight_file_still_opens_whole() {
+    let (sandbox, kept) =
+        (Sandbox::new(), std::fs::read_to_string(project("tests/data/format-2/fight.jsonl")).unwrap());
+    let rows = sandbox.write("fight.jsonl", &kept).rows("fight.jsonl");
+    assert_eq!([runs(&rows, "status"), runs(&rows, "client_fit")], [["judged"], ["snap"]]);
+    rows[3].assert_near("interp_dev", 0.08851);
+    sandbox.run("extract fight.jsonl --keep-names -o again").exits(0);
+    assert_eq!(sandbox.read(&sandbox.list("again")[0]), kept);
+}

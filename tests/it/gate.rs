@@ -48,6 +48,23 @@ fn each_kind_of_regression_fails_with_both_figures_and_a_command_that_works() {
 }
 
 #[test]
+fn a_baseline_from_an_earlier_estimate_fails_only_on_what_is_worse_at_every_timing() {
+    let sandbox = accepted();
+    sandbox.run("analyze fights -o out.json").exits(0);
+    let count = &sandbox.json("out.json")["fights"][0]["counts"]["trackers"]["lerp"]["fouls"]["acked"];
+    let [least, likely] = ["least", "likely"].map(|key| count[key].as_u64().unwrap());
+    assert!(least < likely);
+    let line = |count| format!("acked_lerp_fouls = {count}\n");
+    let baseline = sandbox.read("base.toml").replacen(&line(likely), &line(least), 1);
+    let gate = |baseline: &str| sandbox.write("base.toml", baseline).run(GATE);
+    gate(&baseline).exits(1);
+    let earlier = baseline.replace("longest_lag_ms = 700\n", "");
+    gate(&earlier).exits(0).prints("`--update` makes the comparison exact again");
+    gate(&earlier.replacen(&line(least), &line(least - 1), 1)).exits(1).prints("acked_lerp_fouls was");
+    gate(&earlier.replace("interp_fouls = 19", "interp_fouls = 18")).exits(1).prints("interp_fouls was 18");
+}
+
+#[test]
 fn a_failure_names_its_limit_and_the_attack_to_look_at() {
     let run = Sandbox::with(&["duel-snap"]).run("gate duel-snap.pcap --max-fouls 0").exits(1);
     insta::assert_snapshot!("failed_gate", run.stdout);

@@ -13,6 +13,7 @@ mod malformed;
 mod nethernet;
 mod other_traffic;
 mod peers;
+mod players;
 mod proxy_logs;
 mod samples;
 mod sandbox;

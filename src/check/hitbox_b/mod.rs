@@ -43,7 +43,8 @@ impl Check for HitboxB {
     }
 
     fn shown_rules(&self, settings: &Settings) -> &'static [Rule] {
-        settings.model.map_or(self.rules(), |model| std::slice::from_ref(rule_of(model)))
+        // The one public check interpolates, so that reading leads.
+        settings.model.map_or(&[INTERP, ACKED], |model| std::slice::from_ref(rule_of(model)))
     }
 
     fn judge(

@@ -24,6 +24,7 @@ function showReport() {
     page,
     pageHeader(),
     summarySection(),
+    summary.verdicts.length > 0 && card('players', blocks(phrase('verdicts'), summary.verdicts)),
     summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),
     summary.sessions && card('sessions', html('h2', {}, sessions), blocks(sessions, summary.sessions)),
   );

@@ -12,7 +12,7 @@ function sceneParts({ detail }, rule, subject) {
   // The recorded click is drawn last, on top.
   const clicks = [...REPLAYED, RECORDED].map((series) => ({ series, at: detail.clicks[series.index] }));
   return {
-    eye: detail.eye,
+    camera: detail.camera,
     rayEnd: detail.ray_end,
     confirmed: confirmed.map(box),
     held: REPLAYED.map((series, tracker) => ({ series, ...box(detail.held[tracker]) })),
@@ -22,7 +22,7 @@ function sceneParts({ detail }, rule, subject) {
   };
 }
 
-/** Fitted to the boxes and not to the eye, three blocks off, since a deviation may be a hundredth of a block. */
+/** Fitted to the boxes and not to the camera, three blocks off, since a deviation may be a hundredth of a block. */
 function sceneView({ confirmed, held, click, foul: { start } }) {
   const corners = ({ min, max }) => [min, max];
   const isNear = (point) => distance(point, start) <= FRAMED_BLOCKS;
@@ -87,14 +87,14 @@ function confirmedBoxes(view, boxes) {
   ];
 }
 
-function sceneRay(view, { eye, rayEnd }) {
-  const start = view.place(eye);
+function sceneRay(view, { camera, rayEnd }) {
+  const start = view.place(camera);
   const ends = rayEnd && clipSegment(start, view.place(rayEnd), STAGE);
   return [
     ends && [sceneLine('ray', ends), arrowhead('ray', ends[1], start)],
     onStage(start) && [
-      svg('circle', { class: 'eye', cx: start[0], cy: start[1], r: 5 }),
-      sceneLabel('', [start[0], start[1] + 20], phrase('eye')),
+      svg('circle', { class: 'camera', cx: start[0], cy: start[1], r: 5 }),
+      sceneLabel('', [start[0], start[1] + 20], phrase('camera')),
     ],
   ];
 }

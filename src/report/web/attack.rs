@@ -132,7 +132,7 @@ impl AttackView {
                 frame: fight.files.locate(attack.at.frame()).1,
                 seconds: format!("{seconds:.2}"),
                 estimated: measured.estimated,
-                scene: Scene::new(attack.eye, measured, clicks, &context.settings),
+                scene: Scene::new(measured, clicks, &context.settings),
                 rules,
             });
         }
@@ -151,7 +151,7 @@ impl RuleDetail {
                 amount: brief_blocks(blocks),
                 number: recorded.map(|foul| foul.number),
                 cause: recorded.map(|foul| foul.cause),
-                line: DeviationLine::new(attack.eye, click, rule, ruling, settings),
+                line: DeviationLine::new(measured.camera, click, rule, ruling, settings),
             })
         };
         RuleDetail {

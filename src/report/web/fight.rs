@@ -75,7 +75,7 @@ pub(crate) fn fight_detail(fight: &FightReport, context: &Context) -> FightDetai
     let rules = context.settings.shown_rules();
     let most_telling = (0..rules.len()).min_by_key(|&index| {
         let recorded = &fight.tally.recorded[rules[index]];
-        Reverse((recorded.count(Cause::Unexplained), recorded.fouls))
+        Reverse((recorded.count(Cause::Unexplained) > 0, recorded.fouls > 0))
     });
     FightDetail {
         title: text![format!("Fight {}: ", fight.number), opponents(fight, " → ")],

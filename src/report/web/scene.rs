@@ -34,7 +34,7 @@ impl From<Hitbox> for Rectangle {
 /// The client's side, which is the same under every rule.
 #[derive(Serialize)]
 pub(crate) struct Scene {
-    eye: Spot,
+    camera: Spot,
     ray_end: Option<Spot>,
     /// By series.
     clicks: Vec<Option<Spot>>,
@@ -43,16 +43,12 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(crate) fn new(
-        eye: DVec3,
-        measured: &Measured,
-        clicks: impl Iterator<Item = Option<DVec3>>,
-        settings: &Settings,
-    ) -> Scene {
+    pub(crate) fn new(measured: &Measured, clicks: impl Iterator<Item = Option<DVec3>>, settings: &Settings) -> Scene {
+        let camera = measured.camera;
         let held = |feet| Hitbox::new(feet, measured.received_size, settings.client_padding).into();
         Scene {
-            eye: eye.into(),
-            ray_end: measured.ray.map(|ray| (eye + ray * settings.reach).into()),
+            camera: camera.into(),
+            ray_end: measured.ray.map(|ray| (camera + ray * settings.reach).into()),
             clicks: clicks.map(|click| click.map(Spot::from)).collect(),
             held: measured.replays.iter().map(|replay| held(replay.feet)).collect(),
         }
@@ -68,7 +64,7 @@ pub(crate) fn confirmed_boxes(ruling: &Ruling, settings: &Settings) -> [Rectangl
 #[derive(Serialize)]
 pub(crate) struct DeviationLine {
     start: Spot,
-    /// From the eye to `start`.
+    /// From the camera to `start`.
     distance: String,
     /// How far above or below the click is, if a view from above hides most of the line.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,7 +72,7 @@ pub(crate) struct DeviationLine {
 }
 
 impl DeviationLine {
-    pub(crate) fn new(eye: DVec3, click: DVec3, rule: Rule, ruling: &Ruling, settings: &Settings) -> DeviationLine {
+    pub(crate) fn new(camera: DVec3, click: DVec3, rule: Rule, ruling: &Ruling, settings: &Settings) -> DeviationLine {
         let offset_of = |click| settings.check().offset(rule, ruling, click, settings);
         let feet = ruling.positions.newer;
         let within_range = click.max(feet - FAR_BLOCKS).min(feet + FAR_BLOCKS);
@@ -85,7 +81,7 @@ impl DeviationLine {
         let side = if offset.y > 0.0 { "above" } else { "below" };
         DeviationLine {
             start: start.into(),
-            distance: format!("{:.1}", eye.distance(start)),
+            distance: format!("{:.1}", camera.distance(start)),
             height: (offset.y.abs() > offset.xz().length())
                 .then(|| format!("{} blocks {side}", brief_blocks(offset.y.abs()))),
         }

@@ -2,19 +2,21 @@
 
 use super::fight::apart_lines;
 use crate::check::Cause;
-use crate::report::answer::{Answer, NO_FOULS, answer};
+use crate::report::answer::{Answer, answer};
 use crate::report::counts::{cause_label, causes, counts_table, range_note};
+use crate::report::fight::fit_meaning;
 use crate::report::numbers::{UNKNOWN, counted};
 use crate::report::overview::{scope, sessions};
+use crate::report::players::verdicts;
 use crate::report::server_table::server_table;
 use crate::report::text::text;
 use crate::report::{Context, Document, Role, Summary, Table, Text};
-use crate::timeline::ClientFit;
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub(crate) struct SummaryView {
     answer: Answer,
+    verdicts: Document,
     /// `None` with no fights.
     findings: Option<Findings>,
     apart: Vec<String>,
@@ -37,7 +39,8 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
     // With one fight to a session, the list of fights says the same.
     let lists_sessions = summary.sessions > 1 && summary.fights > summary.sessions;
     SummaryView {
-        answer: answer(summary, &context.settings),
+        answer: answer(summary),
+        verdicts: verdicts(&summary.players, context),
         findings: (summary.fights > 0).then(|| Findings {
             scope: text![captures(summary), " · ", scope(summary)],
             counts: counts_table(&summary.tally, context),
@@ -74,16 +77,6 @@ fn counts_note(summary: &Summary, context: &Context) -> String {
     sentences.join(" ")
 }
 
-fn fit_meaning(fit: ClientFit) -> &'static str {
-    match fit {
-        ClientFit::Snap => "its clicks lie on the box of a tracker that jumps to the newest position",
-        ClientFit::Lerp => "its clicks lie on the box of a tracker that interpolates",
-        ClientFit::Drawn => "the lerp tracker’s box as it is drawn, between two ticks",
-        ClientFit::Neither => "its clicks lie on the box of neither tracker",
-        ClientFit::Unknown => "its clicks say too little to tell",
-    }
-}
-
 fn client_fits(summary: &Summary) -> Text {
     let mut line = Text::default();
     for (index, (&fit, &sessions)) in summary.client_fits.iter().enumerate() {
@@ -100,7 +93,11 @@ fn cause_list(summary: &Summary, context: &Context) -> Document {
     let mut document = Document::default();
     let mut causes = causes(&summary.tally, context);
     if causes.is_empty() {
-        document.footnote(if summary.tally.judged > 0 { NO_FOULS } else { "No attack could be judged." });
+        document.footnote(if summary.tally.judged > 0 {
+            "No judged attack is a foul."
+        } else {
+            "No attack could be judged."
+        });
         return document;
     }
     // The cause that matters most goes first.
