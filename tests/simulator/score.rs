@@ -12,6 +12,8 @@ use std::net::SocketAddr;
 
 /// A position is right within this, in blocks. An f32 has steps of a quarter of it in the furthest arena.
 const TOLERANCE: f32 = 0.001;
+/// What the recorded bots' truth tables are held to, for snap and for lerp, which keeps a trace of every wrong step.
+const CLOSE: [f32; 2] = [0.005, 0.05];
 
 /// So many out of so many.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,6 +51,7 @@ pub struct Score {
     pub unexplained: Share,
     /// The rest is empty if the capture misses frames, since attacks can then not be paired with hits.
     pub own_position_right: Share,
+    pub own_position_close: Share,
     pub estimated: Share,
     /// Of the rows that are not estimated, those in which both trackers are right.
     pub certain_and_right: Share,
@@ -82,6 +85,7 @@ impl Score {
         let rows: Vec<Row> = paired.iter().flat_map(|fight| Row::all(fight, recording)).collect();
         let own = usize::from(scenario.client.kind != Kind::Snap);
         let own_right = Share::of(rows.iter().map(|row| row.is_right(own))).part;
+        let own_close = Share::of(rows.iter().map(|row| row.is_close(own))).part;
         let certain = rows.iter().filter(|row| row.is_estimated() == Some(false));
         Score {
             scenario: *scenario,
@@ -91,6 +95,7 @@ impl Score {
             judged: of_hits(fights.iter().map(|fight| fight.tally.judged).sum()),
             unexplained: of_hits(attacks().filter(|attack| is_unexplained(attack)).count() as u64),
             own_position_right: if scenario.misses_frames { Share::default() } else { of_hits(own_right) },
+            own_position_close: if scenario.misses_frames { Share::default() } else { of_hits(own_close) },
             estimated: Share::of(rows.iter().filter_map(Row::is_estimated)),
             certain_and_right: Share::of(certain.map(|row| row.is_right(0) && row.is_right(1))),
             ranges_covering: paired.iter().map(|fight| ranges_covering(fight, recording)).sum(),
@@ -119,6 +124,10 @@ impl<'a> Row<'a> {
     /// How far the audit has a tracker from where it was.
     pub fn error(&self, tracker: usize) -> Option<f32> {
         Some(self.attack.measured.as_ref()?.replays[tracker].feet.as_vec3().distance(self.true_feet(tracker)))
+    }
+
+    fn is_close(&self, tracker: usize) -> bool {
+        self.error(tracker).is_some_and(|error| error <= CLOSE[tracker])
     }
 
     fn is_right(&self, tracker: usize) -> bool {

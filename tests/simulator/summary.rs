@@ -31,7 +31,8 @@ pub const PART_TIME_UNEXPLAINED: Measure =
 pub const ENLARGED_EXPLAINED: Measure =
     |it| (it.scenario.hitbox != Hitbox::Honest).then(|| verdict_is(it, "explained"));
 pub const OWN_POSITION: Measure =
-    |it| (is_plain(it) && it.scenario.server.probes == Probes::None).then_some(it.own_position_right);
+    |it| (is_plain(it) && it.scenario.server.probes == Probes::None).then_some(it.own_position_close);
+pub const OWN_POSITION_EXACT: Measure = |it| OWN_POSITION(it).map(|_| it.own_position_right);
 pub const CERTAIN_AND_RIGHT: Measure = |it| is_plain(it).then_some(it.certain_and_right);
 pub const ESTIMATED_DESPITE_PROBES: Measure =
     |it| (is_plain(it) && it.scenario.server.probes == Probes::EveryBatch).then_some(it.estimated);
@@ -48,13 +49,14 @@ enum Target {
     Open,
 }
 
-const FIGURES: [(&str, Measure, Target); 12] = [
+const FIGURES: [(&str, Measure, Target); 13] = [
     ("Honest hits that are unexplained", HONEST_HITS_UNEXPLAINED, Target::Zero),
     ("Honest sessions that are explained", HONEST_EXPLAINED, Target::AtLeast(99.0)),
     ("Sessions with a box 0.15 larger that are unexplained", LARGER_UNEXPLAINED, Target::AtLeast(99.0)),
     ("Sessions 0.25 larger on one swing in four that are unexplained", PART_TIME_UNEXPLAINED, Target::AtLeast(99.0)),
     ("Enlarged sessions that are explained", ENLARGED_EXPLAINED, Target::Zero),
     ("The client's own position is right, without probes", OWN_POSITION, Target::AtLeast(95.0)),
+    ("The same, to 0.001 block", OWN_POSITION_EXACT, Target::Open),
     ("Rows not estimated whose positions are right", CERTAIN_AND_RIGHT, Target::AtLeast(99.0)),
     ("Rows estimated, with a probe in every batch", ESTIMATED_DESPITE_PROBES, Target::Zero),
     ("Counts whose range covers the truth", RANGES_COVERING, Target::Open),

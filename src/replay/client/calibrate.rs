@@ -11,6 +11,9 @@ const LEAST_FITS: usize = 4;
 /// Fewer telling clicks than this cannot show that no known client fits.
 const LEAST_MISFITS: usize = 12;
 
+/// In any one direction, from the lag that the scan found.
+const MOST_STEPS: usize = 2;
+
 /// One model, searched over the sample.
 pub(crate) struct Trial {
     pub model: ClientModel,
@@ -19,11 +22,12 @@ pub(crate) struct Trial {
     /// The clicks that can tell the kinds apart, and how many of those lie on the game's box.
     telling: usize,
     fits: usize,
+    exact: usize,
 }
 
 impl Trial {
     pub(crate) fn run(clients: &[Client<'_>], model: ClientModel, effort: Effort) -> Trial {
-        let mut trial = Trial { model, histories: Vec::new(), evidence: 0.0, telling: 0, fits: 0 };
+        let mut trial = Trial { model, histories: Vec::new(), evidence: 0.0, telling: 0, fits: 0, exact: 0 };
         for client in clients {
             let found = search(client, &model, effort);
             client.replay(&found.history, |click, holding| {
@@ -31,6 +35,7 @@ impl Trial {
                     let fit = Fit::of(click, &holding.view, model.kind, client.settings.client_padding);
                     trial.telling += 1;
                     trial.fits += usize::from(fit.is_near());
+                    trial.exact += usize::from(fit.is_exact());
                 }
             });
             trial.evidence += found.evidence;
@@ -43,9 +48,15 @@ impl Trial {
         self.fits >= LEAST_FITS && self.fits * 100 > self.telling * percent
     }
 
-    /// Nothing else could fit better.
+    /// Whether its evidence can be believed. A search that bends the timing at every click can earn as much for a wrong
+    /// tracker as a drawn box does for the right one, but it puts few clicks exactly on the box.
+    fn is_credible(&self) -> bool {
+        self.model.kind == ClientKind::Drawn || self.model.larger_padding.is_some() || self.exact * 4 > self.telling
+    }
+
+    /// Nothing else could fit better. A wide search can bring any click near a box, but few exactly onto it.
     fn is_conclusive(&self) -> bool {
-        self.model.kind != ClientKind::Drawn && self.fits_over(95)
+        self.model.kind != ClientKind::Drawn && self.fits_over(95) && self.exact * 4 > self.telling * 3
     }
 
     fn fit(&self) -> ClientFit {
@@ -77,22 +88,51 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
         best = candidates.iter().filter_map(|&model| larger_box::prove(clients, model)).fold(best, likelier);
     }
 
-    let mut model = ClientModel { lag: lag::refine(clients, &best.histories, &best.model, plain), ..best.model };
-    if !best.is_conclusive() {
-        // The better timing may bring more clicks onto a box.
-        best = Trial::run(clients, model, Effort::Thorough);
-        model.lag = lag::refine(clients, &best.histories, &model, plain);
-    }
+    let refined = |trial: &Trial| ClientModel { lag: lag::refine(clients, &trial.histories, &trial.model, plain), ..trial.model };
+    let model = if best.model.kind == ClientKind::Drawn {
+        best.model
+    } else {
+        if !best.is_conclusive() {
+            // The better timing may bring more clicks onto a box.
+            best = Trial::run(clients, refined(&best), Effort::Thorough);
+        }
+        refined(&best)
+    };
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
     Calibration { fit: best.fit(), model, client_padding, place_when_unloaded }
 }
 
 fn try_honest(clients: &[Client<'_>], model: ClientModel) -> Trial {
-    let glance = Trial::run(clients, model, Effort::Glance);
+    let mut glance = Trial::run(clients, model, Effort::Glance);
+    if model.kind == ClientKind::Drawn && glance.fits_over(20) {
+        glance = climb(clients, glance);
+    }
+    let model = glance.model;
     // A wrong kind misses nearly every click, and searching wide after each would take long to show nothing.
     if glance.fits_over(20) && !glance.is_conclusive() { Trial::run(clients, model, Effort::Thorough) } else { glance }
 }
 
+/// Moves the lag for as long as the evidence grows. Clicks on a drawn box correct a history too little for
+/// [`lag::refine`], which would find in it whatever lag it was searched with.
+fn climb(clients: &[Client<'_>], mut best: Trial) -> Trial {
+    let moves: [fn(Lag) -> Lag; 4] = [
+        |lag| Lag { usual: lag.usual + lag.spread, ..lag },
+        |lag| Lag { usual: lag.usual - lag.spread, ..lag },
+        |lag| Lag { spread: lag.spread / 2, ..lag },
+        |lag| Lag { spread: lag.spread + lag.spread, ..lag },
+    ];
+    for step in moves.iter().chain(&moves[..2]).filter(|_| clients.iter().any(|client| client.is_in_doubt)) {
+        for _ in 0..MOST_STEPS {
+            let next = Trial::run(clients, ClientModel { lag: step(best.model.lag), ..best.model }, Effort::Glance);
+            if next.evidence <= best.evidence {
+                break;
+            }
+            best = next;
+        }
+    }
+    best
+}
+
 fn likelier(one: Trial, other: Trial) -> Trial {
-    if other.evidence > one.evidence { other } else { one }
+    if (other.is_credible(), other.evidence) > (one.is_credible(), one.evidence) { other } else { one }
 }

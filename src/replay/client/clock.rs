@@ -10,6 +10,8 @@ use crate::timeline::{Fight, Tick};
 
 /// A client's tick may be 1% short, which is far more than any clock drifts.
 const SHORTEST_TICK: Span = Span(Span::TICK.0 / 100 * 99);
+/// The standard deviation of a wait for RakNet's 10 ms send timer. An input's wait shows on the clock, but no attack's.
+const SEND_TIMER_SPREAD: Span = Span::millis(3);
 /// Packets that pass this close together were sent together.
 const TOGETHER: Span = Span::millis(1);
 
@@ -79,6 +81,6 @@ fn attack_time(seen: Timestamp, last: Option<&Made>, next: Option<&Made>, is_on_
         let interval = latest - last.likely;
         Made { earliest: last.earliest, likely: last.likely + interval / 2, spread: interval / 4 + last.spread }
     } else {
-        Made { earliest: last.earliest, likely: seen.clamp(last.likely, latest), spread: last.spread }
+        Made { earliest: last.earliest, likely: seen.clamp(last.likely, latest), spread: last.spread + SEND_TIMER_SPREAD }
     }
 }

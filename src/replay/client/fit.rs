@@ -7,19 +7,24 @@ use glam::DVec3;
 /// A lerp keeps two thirds of an error each tick, so a step that is a tick out, 0.1 block at a sprint, is this small
 /// after eight. The search looks no further back, so it cannot be asked for more.
 pub(crate) const NEAR: f64 = 0.005;
-/// A click further off than this, about a tick at a sprint, says nothing more for being further.
-const FAR: f64 = 0.25;
+/// The share of honest clicks that are taken to miss by each factor of e, on each side of the surface: what is left of
+/// an old wrong step is as likely to be of one order of size as of another. About a third miss by less than [`NEAR`].
+const NEAR_SHARE: f64 = 0.05;
+/// The same beyond it, where one click in a hundred is spread over the four factors of e up to a tick's travel.
+const FAR_SHARE: f64 = 0.01 / 8.0;
+/// The likelihood, per block, of a click that no history explains: one in a hundred, spread over half a block.
+const STRAY_LIKELIHOOD: f64 = 0.02;
 
+/// Where a click lies against the surface of a box. A drawn box moves within a tick, which makes that a range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fit {
-    /// From the click to the surface, beyond what rounding accounts for.
-    gap: f64,
-    /// How wide a band of clicks would fit as well.
-    band: f64,
+    /// How much more padding the box would need, at least and at most, for the click to be on it. Rounding is included.
+    pub least: f64,
+    pub most: f64,
 }
 
 impl Fit {
-    pub(crate) const NONE: Fit = Fit { gap: f64::INFINITY, band: 1.0 };
+    const NONE: Fit = Fit { least: f64::MAX, most: f64::MAX };
 
     #[inline]
     pub(crate) fn of(click: &Click, view: &View, kind: ClientKind, padding: f64) -> Fit {
@@ -34,33 +39,45 @@ impl Fit {
                 least = 0.0;
             }
         }
-        let tolerance = click.tolerance();
+        let (least, most) = (least - click.tolerance(), most + click.tolerance());
         match click.kind {
-            ClickKind::World => {
-                Fit { gap: (least.max(-most) - tolerance).max(0.0), band: most - least + 2.0 * tolerance }
-            }
-            ClickKind::Eye => Fit { gap: (least - tolerance).max(0.0), band: 1.0 },
+            ClickKind::World => Fit { least, most },
+            // A camera can be anywhere inside, so any larger box would do.
+            ClickKind::Eye => Fit { least, most: least.max(0.0) + 1.0 },
             ClickKind::Relative | ClickKind::Zero | ClickKind::Invalid => Fit::NONE,
         }
     }
 
-    pub(crate) fn is_exact(self) -> bool {
-        self.gap == 0.0
+    /// Against a box with `growth` more padding.
+    pub(crate) fn grown(self, growth: f64) -> Fit {
+        Fit { least: self.least - growth, most: self.most - growth }
     }
 
-    /// Whether only one size of box can fit. For a drawn box, that takes a face which is not moving in or out.
-    pub(crate) fn shows_size(self) -> bool {
-        self.band <= NEAR
+    /// From the click to the surface.
+    #[inline]
+    fn gap(self) -> f64 {
+        self.least.max(-self.most).max(0.0)
+    }
+
+    /// How wide a band of clicks would fit as well.
+    #[inline]
+    pub(crate) fn band(self) -> f64 {
+        self.most - self.least
+    }
+
+    pub(crate) fn is_exact(self) -> bool {
+        self.gap() == 0.0
     }
 
     pub(crate) fn is_near(self) -> bool {
-        self.gap <= NEAR
+        self.gap() <= NEAR
     }
 
-    /// The click's likelihood, per block. A miss is as likely to be of any order of size as of any other.
+    /// The click's likelihood, per block.
     #[inline]
     pub(crate) fn likelihood(self) -> f64 {
-        self.band.recip().min(NEAR / self.gap.min(FAR))
+        let missing = if self.is_near() { NEAR_SHARE } else { FAR_SHARE } / self.gap();
+        missing.min(self.band().recip()).max(STRAY_LIKELIHOOD)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Client;
 use super::fit::{Fit, NEAR, padding_at};
-use super::timing::exceeds;
+use super::timing::is_later;
 use crate::model::Span;
 use crate::replay::Step;
 use crate::timeline::{ClientKind, ClientModel, Lag};
@@ -107,7 +107,7 @@ pub(crate) fn refine(clients: &[Client<'_>], histories: &[Vec<usize>], model: &C
     let observations = observe(clients, histories, model.kind);
     let score = |lag: Lag| {
         let chance = |seen: &Observation| {
-            let later_than = |age| exceeds(age - lag.usual, &[lag.spread, seen.spread]);
+            let later_than = |age| is_later(age - lag.usual, &[lag.spread, seen.spread]);
             (seen.not_held_at.map_or(1.0, later_than) - seen.held_at.map_or(0.0, later_than)).max(1e-4)
         };
         // Beyond half a tick something else has added to the lag, and it may as well have added any amount.

@@ -1,113 +1,111 @@
 //! Proves that clicks lie on a larger box than the game's.
 //!
-//! A search can bend the timing to put a stray click on any box: given all its paths, about one time in seven. It
-//! cannot do so for most of them. A client that merely leads or trails in some unknown way cannot either, since its
-//! clicks stand out on one side of a moving target and sink in on the other.
+//! A search can bend the timing to put a stray click on any box, but it cannot do so for most of them. A client that
+//! merely leads or trails in some unknown way cannot either, since how far its clicks stand out goes with the target's
+//! speed.
 
 use super::Client;
 use super::calibrate::Trial;
-use super::fit::{Fit, NEAR, padding_at};
+use super::fit::{Fit, NEAR};
 use super::search::Effort;
-use crate::replay::{Click, Hitbox, View};
-use crate::timeline::ClientModel;
+use crate::replay::{ClickKind, Hitbox};
+use crate::timeline::{ClientKind, ClientModel};
 
 /// The least enlargement that is looked for, in blocks.
 const LEAST_GROWTH: f64 = 2.0 * NEAR;
-/// Exact fits that it takes, and they must be at least half of the clicks that are off the game's box.
-pub(crate) const LEAST_WITNESSES: usize = 8;
-/// Of those, how many must be on a face that is not advancing, and how many on one that is not retreating.
-const LEAST_ON_EACH_SIDE: usize = 2;
-/// Each round moves the padding to where the last one's clicks were densest.
+/// The share of an honest client's strays that a search is taken to bend exactly onto some larger box. In the
+/// simulator it is about a tenth, and at worst this.
+const BENT: f64 = 1.0 / 3.0;
+const MOST_BY_CHANCE: f64 = 1e-5;
+/// The fewest exact fits that are so unlikely.
+pub(crate) const LEAST_WITNESSES: usize = 11;
+/// Each round moves the padding to where the last one's strays were likeliest.
 const ROUNDS: usize = 4;
+/// The strays whose own paddings are tried in a round.
+const MOST_CANDIDATES: usize = 48;
+
+/// A click that is off the game's box.
+struct Stray {
+    fit: Fit,
+    /// How fast the face that it is on moves outwards, in blocks over the last few ticks.
+    advance: f64,
+}
 
 /// The trial of `model` with a larger padding, if the clicks prove one.
 pub(crate) fn prove(clients: &[Client<'_>], mut model: ClientModel) -> Option<Trial> {
-    let mut histories: Vec<_> = clients.iter().map(|client| client.plain_history(model.lag.usual)).collect();
+    let honest = clients.first()?.settings.client_padding;
+    let plain: Vec<_> = clients.iter().map(|client| client.plain_history(model.lag.usual)).collect();
+    let (mut found, mut growth) = (strays(clients, &plain, &model), 0.0);
     for _ in 0..ROUNDS {
-        let padding = densest(larger_paddings(clients, &histories, &model))?;
-        if model.larger_padding.replace(padding).is_some_and(|last| (last - padding).abs() < 1e-5) {
+        let last = std::mem::replace(&mut growth, likeliest_growth(&found)?);
+        if (growth - last).abs() < NEAR / 100.0 {
             break;
         }
-        histories = Trial::run(clients, model, Effort::Glance).histories;
+        model.larger_padding = Some(honest + growth);
+        found = strays(clients, &Trial::run(clients, model, Effort::Glance).histories, &model);
     }
     // Half as many by a glance are worth the cost of a thorough search.
-    if Witnesses::count(clients, &histories, &model).exact < LEAST_WITNESSES / 2 {
+    if witnesses(&found, growth).count() < LEAST_WITNESSES / 2 {
         return None;
     }
     let trial = Trial::run(clients, model, Effort::Thorough);
-    Witnesses::count(clients, &trial.histories, &model).are_proof().then_some(trial)
+    are_proof(&strays(clients, &trial.histories, &model), growth, model.kind).then_some(trial)
 }
 
-/// Calls `visit` with each click that is not on the game's box, and the padding that it is on, if it shows one.
-fn each_stray(
-    clients: &[Client<'_>],
-    histories: &[Vec<usize>],
-    model: &ClientModel,
-    mut visit: impl FnMut(&Click, &View, f64),
-) {
+fn strays(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<Stray> {
+    let mut strays = Vec::new();
     for (client, history) in clients.iter().zip(histories) {
         client.replay(history, |click, holding| {
             let view = &holding.view;
-            let honest = Fit::of(click, view, model.kind, client.settings.client_padding);
-            if let Some(padding) = padding_at(click, view, view.aimed_between(model.kind).1)
-                && !view.shape.assumed
-                && honest.shows_size()
-                && !honest.is_near()
-            {
-                visit(click, view, padding);
+            let fit = Fit::of(click, view, model.kind, client.settings.client_padding);
+            let is_stray = click.kind == ClickKind::World && view.placed && !view.shape.assumed && !fit.is_near();
+            if let Some(size) = view.shape.size.filter(|_| is_stray) {
+                let outward = Hitbox::new(view.aimed_between(model.kind).1, size, 0.0).nearest_face(click.point);
+                strays.push(Stray { fit, advance: outward.dot(view.newest - view.lerp.previous) });
             }
         });
     }
+    strays
 }
 
-fn larger_paddings(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<f64> {
-    let honest = clients.first().map_or(0.0, |client| client.settings.client_padding);
-    let mut paddings = Vec::new();
-    each_stray(clients, histories, model, |click, _, padding| {
-        paddings.extend((padding >= honest + LEAST_GROWTH + 4.0 * click.rounding).then_some(padding));
-    });
-    paddings
-}
-
-/// The half-sample mode: the narrowest run of half the values, then of half of those, and so on.
-fn densest(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    let mut run = Some(&values[..]).filter(|all| all.len() >= LEAST_WITNESSES)?;
-    while run.len() > 3 {
-        let width = |run: &&[f64]| run[run.len() - 1] - run[0];
-        run = run.windows(run.len().div_ceil(2)).min_by(|a, b| width(a).total_cmp(&width(b)))?;
+fn likeliest_growth(strays: &[Stray]) -> Option<f64> {
+    let mut outside: Vec<Fit> = strays.iter().map(|stray| stray.fit).filter(|fit| fit.least >= LEAST_GROWTH).collect();
+    if outside.len() < LEAST_WITNESSES {
+        return None;
     }
-    Some(run[run.len() / 2])
+    // The narrowest say most. Rounding the bands keeps those that are alike in their order.
+    outside.sort_by_key(|fit| (fit.band() / NEAR) as u64);
+    let score = |growth: f64| outside.iter().map(|fit| fit.grown(growth).likelihood().ln()).sum::<f64>();
+    let candidates = outside.iter().take(MOST_CANDIDATES).map(|fit| fit.least.midpoint(fit.most));
+    let (best, _) = candidates.map(|growth| (growth, score(growth))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let fitting = outside.iter().filter(|fit| fit.grown(best).is_exact());
+    let (least, most) = fitting.fold((0.0, f64::MAX), |(least, most), fit| (fit.least.max(least), fit.most.min(most)));
+    Some(least.midpoint(most))
 }
 
-#[derive(Debug, Default)]
-struct Witnesses {
-    strays: usize,
-    exact: usize,
-    not_advancing: usize,
-    not_retreating: usize,
+/// The strays that can tell this growth from an error of timing. On a drawn box, that takes a face that moves slowly.
+fn sharp(strays: &[Stray], growth: f64) -> impl Iterator<Item = &Stray> + Clone {
+    strays.iter().filter(move |stray| stray.fit.band() <= growth / 2.0)
 }
 
-impl Witnesses {
-    fn count(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Witnesses {
-        let mut witnesses = Witnesses::default();
-        each_stray(clients, histories, model, |click, view, _| {
-            witnesses.strays += 1;
-            let (Some(padding), Some(size)) = (model.larger_padding, view.shape.size) else { return };
-            if Fit::of(click, view, model.kind, padding).is_exact() {
-                let outward = Hitbox::new(view.aimed_between(model.kind).1, size, padding).nearest_face(click.point);
-                let advance = outward.dot(view.newest - view.lerp.previous);
-                witnesses.exact += 1;
-                witnesses.not_advancing += usize::from(advance <= NEAR);
-                witnesses.not_retreating += usize::from(advance >= -NEAR);
-            }
-        });
-        witnesses
-    }
+fn witnesses(strays: &[Stray], growth: f64) -> impl Iterator<Item = &Stray> + Clone {
+    sharp(strays, growth).filter(move |stray| stray.fit.grown(growth).is_exact())
+}
 
-    fn are_proof(&self) -> bool {
-        self.exact >= LEAST_WITNESSES
-            && self.exact * 2 >= self.strays
-            && self.not_advancing.min(self.not_retreating) >= LEAST_ON_EACH_SIDE
-    }
+fn are_proof(strays: &[Stray], growth: f64, kind: ClientKind) -> bool {
+    let mut advances: Vec<f64> = witnesses(strays, growth).map(|stray| stray.advance).collect();
+    advances.sort_by(f64::total_cmp);
+    let (count, of) = (advances.len(), sharp(strays, growth).count());
+    // The second from each end, so that no single click decides.
+    let [_, low, .., high, _] = advances[..] else { return false };
+    let are_at_many_speeds = high - low + NEAR >= low.abs().max(high.abs()) / 2.0;
+    // A band is easier to hit than a surface.
+    let are_most = if kind == ClientKind::Drawn { count * 4 >= of * 3 } else { count * 2 >= of };
+    are_most && are_at_many_speeds && by_chance(count, of) <= MOST_BY_CHANCE
+}
+
+/// Chernoff's bound on the chance that a search bends `count` or more of `of` strays onto a box.
+fn by_chance(count: usize, of: usize) -> f64 {
+    let part = |n: usize, chance: f64| if n == 0 { 0.0 } else { n as f64 * (chance * of as f64 / n as f64).ln() };
+    (part(count, BENT) + part(of - count, 1.0 - BENT)).exp()
 }

@@ -12,6 +12,10 @@ use crate::timeline::{Change, ClientKind, GapKind};
 /// One exact fit can be the search's doing. These must also be most of the clicks that are on any side.
 const LEAST_WITNESSES: usize = 2;
 
+/// The most by which they may leave a face open, in blocks. Only clicks on a drawn box leave it open at all, and no pose
+/// or likely scale differs from another by so little.
+const MOST_SLACK: f64 = 0.02;
+
 /// A run of attacks within which the target's size cannot have changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Spell {
@@ -19,11 +23,31 @@ struct Spell {
     shapes: usize,
 }
 
+/// The exact fits on one kind of face.
+#[derive(Default)]
+struct Witnesses {
+    count: usize,
+    /// The changes of size that would suit them all.
+    common: Option<Fit>,
+}
+
+impl Witnesses {
+    fn add(&mut self, fit: Fit) {
+        let common = self.common.unwrap_or(fit);
+        self.common = Some(Fit { least: common.least.max(fit.least), most: common.most.min(fit.most) });
+        self.count += 1;
+    }
+
+    fn pin_face(&self) -> bool {
+        self.count >= LEAST_WITNESSES && self.common.is_some_and(|common| common.band() <= MOST_SLACK)
+    }
+}
+
 #[derive(Default)]
 struct Shown {
     misses: usize,
-    on_sides: usize,
-    on_top: usize,
+    sides: Witnesses,
+    top: Witnesses,
     /// The least height that the clicks allow.
     height: f64,
 }
@@ -34,12 +58,15 @@ impl Shown {
         let (from, to) = holding.view.aimed_between(kind);
         let fit = Fit::of(click, &holding.view, kind, padding);
         self.misses += usize::from(!fit.is_near());
-        if !(fit.is_exact() && fit.shows_size()) {
+        if !fit.is_exact() {
             return;
         }
         let face = Hitbox::new(to, size, padding).nearest_face(click.point);
-        self.on_sides += usize::from(face.y == 0.0);
-        self.on_top += usize::from(face.y > 0.0);
+        if face.y == 0.0 {
+            self.sides.add(fit);
+        } else if face.y > 0.0 {
+            self.top.add(fit);
+        }
         self.height = self.height.max(click.point.y - from.y.max(to.y) - padding);
     }
 
@@ -48,7 +75,7 @@ impl Shown {
         let view = &server.view;
         let feet = [view.newest, view.before_newest, view.lerp.previous, view.lerp.current];
         let is_below_top = feet.iter().all(|feet| click.point.y <= feet.y + self.height + padding + NEAR / 100.0);
-        self.on_sides >= LEAST_WITNESSES.max(self.misses + 1) && (self.on_top >= LEAST_WITNESSES || is_below_top)
+        self.sides.count > self.misses && self.sides.pin_face() && (self.top.pin_face() || is_below_top)
     }
 }
 

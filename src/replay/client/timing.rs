@@ -9,6 +9,11 @@ const RESENT_IN_VAIN: f64 = 0.08;
 /// The chance that a copy arrived when nothing speaks against it, on a link that is losing packets.
 const NOT_LOST: f64 = 0.9;
 
+/// The chance that a batch is held up where the capture cannot see it, as by a loss behind a proxy.
+const HELD_UP: f64 = 0.01;
+/// Half of those take this much longer: the next batch shows the loss, and a resend takes a round trip.
+const HOLD_UP: Span = Span::millis(150);
+
 /// When an event passed the capture point.
 #[derive(Clone, Copy, Debug)]
 struct Passage {
@@ -28,13 +33,19 @@ pub(crate) struct Timing {
 
 /// The chance that an error exceeds `excess`, by Student's t with two degrees of freedom.
 ///
-/// Its tails are heavy, as those of stalls and of losses behind a proxy are. It takes only a square root, which every
-/// processor rounds alike.
+/// Its tails are heavy, as a network's are. It takes only a square root, which every processor rounds alike.
 #[inline]
-pub(crate) fn exceeds(excess: Span, spreads: &[Span]) -> f64 {
+fn exceeds(excess: Span, spreads: &[Span]) -> f64 {
     let excess = excess.as_millis();
     let variance: f64 = spreads.iter().map(|spread| spread.as_millis().powi(2)).sum();
     0.5 - 0.5 * excess / (variance + excess * excess).sqrt()
+}
+
+/// The chance that a batch takes longer than its usual lag by `excess`, be it by jitter or by being held up.
+#[inline]
+pub(crate) fn is_later(excess: Span, spreads: &[Span]) -> f64 {
+    let still_held_up = 1.0 / (1.0 + excess.as_millis().max(0.0) / HOLD_UP.as_millis());
+    (1.0 - HELD_UP) * exceeds(excess, spreads) + HELD_UP * still_held_up
 }
 
 impl Timing {
@@ -77,7 +88,7 @@ impl Timing {
     pub(crate) fn still_to_come(&self, event: usize, slot: &Slot, lag: Lag) -> f64 {
         let passage = &self.passages[event];
         let spreads = [lag.spread, slot.made.spread, passage.spread];
-        let chance = |passed: Timestamp| exceeds(slot.made.likely - passed - lag.usual, &spreads);
+        let chance = |passed: Timestamp| is_later(slot.made.likely - passed - lag.usual, &spreads);
         if passage.first == passage.delivered {
             return chance(passage.delivered);
         }
