@@ -5,7 +5,12 @@ use crate::simulator::{self, summary};
 #[test]
 fn no_honest_hit_is_unexplained_and_no_enlarged_box_is_explained() {
     let sample = simulator::run(0..24, 6);
-    for never in [summary::HONEST_HITS_UNEXPLAINED, summary::UNEXPLAINED_WITH_GAPS, summary::ENLARGED_EXPLAINED] {
+    for never in [
+        summary::HONEST_HITS_UNEXPLAINED,
+        summary::UNEXPLAINED_WITH_GAPS,
+        summary::UNEXPLAINED_IF_SHORT,
+        summary::ENLARGED_EXPLAINED,
+    ] {
         let share = sample.total(never);
         assert!(share.whole > 0 && share.part == 0, "{sample}");
     }

@@ -21,10 +21,7 @@ fn the_two_models_give_opposite_verdicts_on_the_two_honest_bots() {
     let sandbox = Sandbox::with(&["duel-snap", "duel-lerp"]);
     let (snap, lerp) = (sandbox.rows("duel-snap.pcap"), sandbox.rows("duel-lerp.pcap"));
     assert_eq!([runs(&snap, "client_fit"), runs(&lerp, "client_fit")], [["snap"], ["lerp"]]);
-    // Where the client may have held a move that was not yet confirmed, the timing decides between these two.
-    let ahead = count(&snap, "interp_cause", "tracker-ahead");
-    assert_eq!([count(&snap, "acked_cause", ""), ahead + count(&snap, "interp_cause", "late-ack")], [135, 34]);
-    assert!(ahead >= 33, "{ahead}");
+    assert_eq!([count(&snap, "acked_cause", ""), count(&snap, "interp_cause", "tracker-ahead")], [135, 34]);
     assert_eq!([count(&lerp, "acked_cause", "tracker-behind"), count(&lerp, "interp_cause", "")], [138, 175]);
 }
 

@@ -39,7 +39,9 @@ pub fn run(seeds: Range<u64>, variants: usize) -> Summary {
     let honest = seeds.clone().map(|seed| Scenario::draw(seed, Hitbox::Honest));
     let varied = seeds.take(variants).flat_map(|seed| {
         let gappy = Scenario { misses_frames: true, ..Scenario::draw(seed, Hitbox::Honest) };
-        [Scenario::draw(seed, Hitbox::Larger), Scenario::draw(seed, Hitbox::PartTime), gappy]
+        // Chance goes furthest with few clicks.
+        let short = Scenario { hits: gappy.hits / 8, ..Scenario::draw(seed, Hitbox::Honest) };
+        [Scenario::draw(seed, Hitbox::Larger), Scenario::draw(seed, Hitbox::PartTime), gappy, short]
     });
     let scenarios: Vec<Scenario> = honest.chain(varied).collect();
     let next = AtomicUsize::new(0);

@@ -15,7 +15,11 @@ pub struct Summary(pub Vec<Score>);
 pub type Measure = fn(&Score) -> Option<Share>;
 
 fn is_plain(score: &Score) -> bool {
-    score.scenario.hitbox == Hitbox::Honest && !score.scenario.misses_frames
+    score.scenario.hitbox == Hitbox::Honest && !score.scenario.misses_frames && !is_short(score)
+}
+
+fn is_short(score: &Score) -> bool {
+    score.scenario.hits < 100
 }
 
 fn verdict_is(score: &Score, verdict: &str) -> Share {
@@ -40,6 +44,7 @@ pub const RANGES_COVERING: Measure = |it| is_plain(it).then_some(it.ranges_cover
 pub const JUDGED: Measure = |it| is_plain(it).then_some(it.judged);
 pub const JUDGED_WITH_GAPS: Measure = |it| it.scenario.misses_frames.then_some(it.judged);
 pub const UNEXPLAINED_WITH_GAPS: Measure = |it| it.scenario.misses_frames.then_some(it.unexplained);
+pub const UNEXPLAINED_IF_SHORT: Measure = |it| is_short(it).then_some(it.unexplained);
 
 /// The percentage that a figure should have.
 #[derive(Clone, Copy)]
@@ -49,7 +54,7 @@ enum Target {
     Open,
 }
 
-const FIGURES: [(&str, Measure, Target); 13] = [
+const FIGURES: [(&str, Measure, Target); 14] = [
     ("Honest hits that are unexplained", HONEST_HITS_UNEXPLAINED, Target::Zero),
     ("Honest sessions that are explained", HONEST_EXPLAINED, Target::AtLeast(99.0)),
     ("Sessions with a box 0.15 larger that are unexplained", LARGER_UNEXPLAINED, Target::AtLeast(99.0)),
@@ -63,6 +68,7 @@ const FIGURES: [(&str, Measure, Target); 13] = [
     ("Attacks judged", JUDGED, Target::Open),
     ("Attacks judged, with 1 frame in 1,000 missed", JUDGED_WITH_GAPS, Target::AtLeast(85.0)),
     ("Honest hits that are unexplained, with 1 frame in 1,000 missed", UNEXPLAINED_WITH_GAPS, Target::Zero),
+    ("Honest hits that are unexplained, in sessions of 12 to 31 hits", UNEXPLAINED_IF_SHORT, Target::Zero),
 ];
 
 type Group = (&'static str, fn(&Scenario) -> bool);

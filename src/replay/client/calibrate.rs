@@ -88,7 +88,8 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
         best = candidates.iter().filter_map(|&model| larger_box::prove(clients, model)).fold(best, likelier);
     }
 
-    let refined = |trial: &Trial| ClientModel { lag: lag::refine(clients, &trial.histories, &trial.model, plain), ..trial.model };
+    let refined =
+        |trial: &Trial| ClientModel { lag: lag::refine(clients, &trial.histories, &trial.model, plain), ..trial.model };
     let model = if best.model.kind == ClientKind::Drawn {
         best.model
     } else {

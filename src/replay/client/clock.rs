@@ -81,6 +81,10 @@ fn attack_time(seen: Timestamp, last: Option<&Made>, next: Option<&Made>, is_on_
         let interval = latest - last.likely;
         Made { earliest: last.earliest, likely: last.likely + interval / 2, spread: interval / 4 + last.spread }
     } else {
-        Made { earliest: last.earliest, likely: seen.clamp(last.likely, latest), spread: last.spread + SEND_TIMER_SPREAD }
+        Made {
+            earliest: last.earliest,
+            likely: seen.clamp(last.likely, latest),
+            spread: last.spread + SEND_TIMER_SPREAD,
+        }
     }
 }

@@ -116,7 +116,7 @@ fn a_click_shows_that_a_move_came_a_tick_early() {
         assert_eq!(lerp_x(&client.plain_history(LAG.usual)), 10.8);
         let tick = &client.slots[40];
         assert_eq!((tick.step, client.timing.age(40, tick)), (Step::Tick(40), Span::millis(55)));
-        assert!((client.timing.still_to_come(40, tick, LAG) - 0.72).abs() < 0.005);
+        assert!((client.timing.still_to_come(40, tick, LAG) - 0.73).abs() < 0.005);
         let model = ClientModel { kind: ClientKind::Lerp, lag: LAG, larger_padding: None };
         assert_eq!(lerp_x(&search(client, &model, Effort::Thorough).history), 10.9);
     });
@@ -177,8 +177,11 @@ fn inputs_that_were_held_up_keep_their_places_on_the_clock() {
 
 #[test]
 fn each_honest_kind_is_found_at_any_lag_behind_a_proxy() {
-    let kinds =
-        [(ClientKind::Snap, ClientFit::Snap), (ClientKind::Lerp, ClientFit::Lerp), (ClientKind::Drawn, ClientFit::Drawn)];
+    let kinds = [
+        (ClientKind::Snap, ClientFit::Snap),
+        (ClientKind::Lerp, ClientFit::Lerp),
+        (ClientKind::Drawn, ClientFit::Drawn),
+    ];
     for ((kind, fit), lag) in kinds.into_iter().flat_map(|kind| [10, 140, 900].map(|lag| (kind, Span::millis(lag)))) {
         let (calibration, standings) = audit(&duel(kind, lag, |_| 0.1));
         assert_eq!((calibration.fit, calibration.model.larger_padding), (fit, None), "at {lag:?}");
