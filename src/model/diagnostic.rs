@@ -37,8 +37,6 @@ pub enum Refusal {
     /// Advice for a run that finds nothing else, and no fault in one that does.
     #[error("nothing shows that it is WebRTC, so it may be other traffic; if it is the game, {0}")]
     UnknownDtls(Box<Refusal>),
-    #[error("it uses SCTP message interleaving (I-DATA), which is unsupported; turn that off at either end")]
-    SctpInterleaving,
     #[error("its start is not in the capture, so its game version is unknown; pass it with --protocol N")]
     UnknownProtocol,
     #[error("protocol {0} is older than 685 (game 1.21.0), the oldest that can be read")]

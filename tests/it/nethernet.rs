@@ -33,7 +33,7 @@ fn with_loss_and_no_probes_confirmations_follow_each_transports_acknowledgements
 }
 
 #[test]
-fn suites_roles_wraparound_pieces_and_channels_change_nothing() {
+fn suites_roles_wraparound_pieces_channels_and_chunk_types_change_nothing() {
     let mut script = Script::duel(80, true);
     script.server(at(50) - 1, [packets::chunk(30_000)]);
     let usual = NetherNet::default();
@@ -44,7 +44,9 @@ fn suites_roles_wraparound_pieces_and_channels_change_nothing() {
         NetherNet { first_tsn: u32::MAX - 60, piece_size: 200, fragment_size: 30, ..usual },
         NetherNet { unreliable: |batch| batch.packets[0].starts_with(&[0x90, 1]), ..usual },
     ] {
-        assert_same(&rows(wire, &script), &expected, PLACE);
+        for interleaved in [false, true] {
+            assert_same(&rows(NetherNet { interleaved, ..wire }, &script), &expected, PLACE);
+        }
     }
 }
 

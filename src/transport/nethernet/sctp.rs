@@ -1,6 +1,6 @@
 //! One SCTP association, from plain packets to whole messages.
 
-use super::chunk::{Chunk, Data, chunks};
+use super::chunk::{Chunk, Data, Numbering, chunks};
 use super::fragments::Fragments;
 use crate::model::limits::DATA_CHANNELS;
 use crate::model::{Moment, PerSide, Refusal, Side, Span, Timestamp};
@@ -13,10 +13,17 @@ use smallvec::smallvec;
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// Counts a stream's ordered messages. An association uses one numbering throughout.
+#[derive(Debug, Default)]
+struct StreamOrder {
+    plain: Counter<16>,
+    interleaved: Counter<32>,
+}
+
 #[derive(Debug, Default)]
 struct SctpSender {
     tsn: Counter<32>,
-    streams: FxHashMap<u16, Counter<16>>,
+    streams: FxHashMap<u16, StreamOrder>,
     fragments: Fragments,
     resent: u64,
     /// One of this side's packets is missing since its last SACK.
@@ -51,7 +58,6 @@ impl Sctp {
                 Chunk::Init { first_tsn } => self.start(side, first_tsn),
                 Chunk::Sack { cumulative, blocks } => self.sack(side.other(), at, cumulative, blocks, out),
                 Chunk::Forward { cumulative } => self.abandon(side, at, cumulative, out),
-                Chunk::InterleavedData => return Err(Refusal::SctpInterleaving),
                 Chunk::Other => {}
             }
         }
@@ -79,14 +85,17 @@ impl Sctp {
             return Ok(());
         }
         let whole = match data.begins && data.ends {
-            true => Some((Cow::Borrowed(data.bytes), smallvec![tsn])),
-            false => sender.fragments.add(tsn, data, at.time).map(|(bytes, units)| (Cow::Owned(bytes), units)),
+            true => Some((data.is_binary.then_some(Cow::Borrowed(data.bytes)), smallvec![tsn])),
+            false => sender.fragments.add(tsn, data, at.time).map(|(bytes, units)| (bytes.map(Cow::Owned), units)),
         };
         if let Some((bytes, units)) = whole {
             let order = sender.streams.entry(data.stream).or_default();
-            let index = data.sequence.map(|sequence| order.advance(sequence.into()));
+            let index = data.is_ordered.then(|| match data.numbering {
+                Numbering::Plain { sequence } => order.plain.advance(sequence.into()),
+                Numbering::Interleaved { message, .. } => order.interleaved.advance(message),
+            });
             DATA_CHANNELS.check(sender.streams.len())?;
-            let message = Assembled { units, packet: tsn, seen: at, bytes: data.is_binary.then_some(bytes) };
+            let message = Assembled { units, packet: tsn, seen: at, bytes };
             self.link.offer(side, data.stream, index, message, out);
         }
         Ok(())
@@ -153,5 +162,92 @@ impl Sctp {
 
     pub(crate) fn shortest_round_trip(&self, side: Side) -> Option<Span> {
         self.link.sides[side].ledger.shortest_round_trip
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::FrameId;
+
+    const BEGINS: u8 = 2;
+    const ENDS: u8 = 1;
+    const UNORDERED: u8 = 4;
+    const BINARY: u32 = 53;
+
+    #[derive(Default)]
+    struct Log(Vec<String>);
+
+    impl Receiver for Log {
+        fn receive(&mut self, _: Side, delivery: Delivery<'_>) {
+            match delivery {
+                Delivery::Message(message) => self.0.push(String::from_utf8_lossy(&message.bytes).into_owned()),
+                Delivery::Gap(..) => self.0.push("gap".into()),
+                _ => {}
+            }
+        }
+    }
+
+    fn packet(kind: u8, flags: u8, words: &[u32], text: &str) -> Vec<u8> {
+        let value: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).chain(text.bytes()).collect();
+        [&[0; 12][..], &[kind, flags], &(value.len() as u16 + 4).to_be_bytes(), &value].concat()
+    }
+
+    fn i_data(tsn: u32, stream: u32, message: u32, flags: u8, protocol_or_number: u32, text: &str) -> Vec<u8> {
+        packet(64, flags, &[tsn, stream << 16, message, protocol_or_number], text)
+    }
+
+    fn read<'a>(packets: impl IntoIterator<Item = &'a Vec<u8>>) -> (Vec<String>, Sctp) {
+        let (mut sctp, mut log) = (Sctp::default(), Log::default());
+        sctp.start(Side::First, 1);
+        for (frame, packet) in (1..).zip(packets) {
+            sctp.packet(Side::First, Moment::new(FrameId(frame), Timestamp::EPOCH), packet, &mut log).unwrap();
+        }
+        (log.0, sctp)
+    }
+
+    #[test]
+    fn interleaved_messages_are_joined_by_stream_order_and_number() {
+        let packets = [
+            i_data(1, 0, 0, BEGINS, BINARY, "a"),
+            i_data(2, 1, 0, BEGINS, BINARY, "x"),
+            i_data(3, 0, 0, UNORDERED | BEGINS, BINARY, "p"),
+            i_data(4, 0, 0, 0, 1, "b"),
+            i_data(5, 1, 0, ENDS, 1, "y"),
+            i_data(6, 0, 0, UNORDERED | ENDS, 1, "q"),
+            i_data(7, 0, 0, ENDS, 2, "c"),
+            i_data(8, 0, 1, BEGINS | ENDS, BINARY, "d"),
+        ];
+        assert_eq!(read(&packets).0, ["xy", "pq", "abc", "d"]);
+        assert_eq!(read(packets.iter().rev()).0, ["pq", "xy", "abc", "d"]);
+    }
+
+    #[test]
+    fn a_fragment_number_is_not_taken_for_the_payload_protocol() {
+        const CONTROL: u32 = 50;
+        let mut packets = vec![i_data(1, 0, 0, BEGINS, CONTROL, "a")];
+        packets.extend((1..=BINARY).map(|n| i_data(1 + n, 0, 0, if n == BINARY { ENDS } else { 0 }, n, "a")));
+        packets.push(i_data(2 + BINARY, 0, 1, BEGINS | ENDS, BINARY, "next"));
+        assert_eq!(read(&packets).0, ["next"]);
+    }
+
+    #[test]
+    fn a_fragment_number_that_is_used_twice_counts_once() {
+        let (log, sctp) = read(&[
+            i_data(1, 0, 0, BEGINS, BINARY, "a"),
+            i_data(2, 0, 0, 0, 1, "b"),
+            i_data(3, 0, 0, 0, 1, "?"),
+            i_data(4, 0, 0, ENDS, 2, "c"),
+        ]);
+        let held = &sctp.senders[Side::First].fragments;
+        assert_eq!((log, held.parts, held.bytes), (vec!["abc".to_owned()], 0, 0));
+    }
+
+    #[test]
+    fn abandoning_a_message_that_was_read_is_a_gap() {
+        for forward_tsn in [192, 194] {
+            let packets = [i_data(1, 1, 0, UNORDERED | BEGINS | ENDS, BINARY, "a"), packet(forward_tsn, 0, &[1], "")];
+            assert_eq!(read(&packets).0, ["a", "gap"]);
+        }
     }
 }

@@ -11,6 +11,7 @@ pub const AES_128_GCM: u16 = 0xc02b;
 pub const AES_256_GCM: u16 = 0xc02c;
 const CLIENT_RANDOM: [u8; 32] = [1; 32];
 const SERVER_RANDOM: [u8; 32] = [2; 32];
+const BINARY: u32 = 53;
 const MASTER: [u8; 48] = [3; 48];
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub struct NetherNet {
     pub server_hello_extensions: &'static [u8],
     pub game_client_starts_dtls: bool,
     pub first_tsn: u32,
+    /// I-DATA in place of DATA.
+    pub interleaved: bool,
     pub piece_size: usize,
     pub fragment_size: usize,
     pub lose: fn(&Batch) -> bool,
@@ -32,6 +35,7 @@ impl Default for NetherNet {
             server_hello_extensions: &[],
             game_client_starts_dtls: true,
             first_tsn: 100,
+            interleaved: false,
             piece_size: 10_000,
             fragment_size: 1100,
             lose: |_| false,
@@ -123,7 +127,7 @@ impl NetherNet {
     fn sctp(&self, script: &Script) -> Vec<(u64, bool, Vec<u8>)> {
         let init = [&[0; 12][..], &self.first_tsn.to_be_bytes()].concat();
         let mut packets = vec![(10_000, true, chunk(1, 0, &init)), (11_000, false, chunk(2, 0, &init))];
-        let (mut sent, mut sequences, mut arrivals) = ([0_u32; 2], [0_u16; 2], Vec::new());
+        let (mut sent, mut sequences, mut arrivals) = ([0_u32; 2], [[0_u32; 2]; 2], Vec::new());
         for (index, batch) in script.0.iter().enumerate() {
             let (side, unordered, bytes) =
                 (usize::from(batch.from_client), (self.unreliable)(batch), batch.encode((index > 1).then_some(0xff)));
@@ -134,12 +138,14 @@ impl NetherNet {
                 for (place, fragment) in message.chunks(self.fragment_size).enumerate() {
                     let flags = u8::from(unordered) << 2 | u8::from(place == 0) << 1 | u8::from(place == last);
                     let tsn = self.first_tsn.wrapping_add(sent[side]).to_be_bytes();
-                    let data = chunk(
-                        0,
-                        flags,
-                        &[&tsn[..], &[0, unordered.into()], &sequences[side].to_be_bytes(), &[0, 0, 0, 53], fragment]
-                            .concat(),
-                    );
+                    let sequence = sequences[side][usize::from(unordered)].to_be_bytes();
+                    let (kind, numbers) = if self.interleaved {
+                        let protocol_or_place = if place == 0 { BINARY } else { place as u32 };
+                        (64, [&[0, 0][..], &sequence, &protocol_or_place.to_be_bytes()].concat())
+                    } else {
+                        (0, [&sequence[2..], &BINARY.to_be_bytes()].concat())
+                    };
+                    let data = chunk(kind, flags, &[&tsn[..], &[0, unordered.into()], &numbers, fragment].concat());
                     let arrives = batch.micros + if (self.lose)(batch) { RESEND_DELAY } else { 0 };
                     packets.extend(
                         BTreeSet::from([batch.micros, arrives])
@@ -149,7 +155,7 @@ impl NetherNet {
                     arrivals.push((arrives, side, sent[side]));
                     sent[side] += 1;
                 }
-                sequences[side] = sequences[side].wrapping_add((!unordered).into());
+                sequences[side][usize::from(unordered)] += 1;
             }
         }
         arrivals.sort_unstable();
