@@ -18,10 +18,11 @@ const MOST_STEPS: usize = 2;
 pub(crate) struct Trial {
     pub model: ClientModel,
     pub histories: Vec<Vec<usize>>,
-    evidence: f64,
+    pub evidence: f64,
     /// The clicks that can tell the kinds apart, and how many of those lie on the game's box.
     telling: usize,
     fits: usize,
+    /// How many are exactly on that box or on the model's larger one.
     exact: usize,
 }
 
@@ -35,7 +36,8 @@ impl Trial {
                     let fit = Fit::of(click, &holding.view, model.kind, client.settings.client_padding);
                     trial.telling += 1;
                     trial.fits += usize::from(fit.is_near());
-                    trial.exact += usize::from(fit.is_exact());
+                    let growth = model.larger_padding.map(|larger| larger - client.settings.client_padding);
+                    trial.exact += usize::from(fit.is_exact() || growth.is_some_and(|by| fit.grown(by).is_exact()));
                 }
             });
             trial.evidence += found.evidence;
@@ -56,7 +58,8 @@ impl Trial {
 
     /// Nothing else could fit better. A wide search can bring any click near a box, but few exactly onto it.
     fn is_conclusive(&self) -> bool {
-        self.model.kind != ClientKind::Drawn && self.fits_over(95) && self.exact * 4 > self.telling * 3
+        let is_whole = self.fits_over(95) || self.model.larger_padding.is_some();
+        self.model.kind != ClientKind::Drawn && is_whole && self.exact * 4 > self.telling * 3
     }
 
     fn fit(&self) -> ClientFit {
@@ -78,15 +81,13 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
         .map(|rough| ClientModel { kind: rough.kind, lag: Lag::around(rough.lag), larger_padding: None })
         .collect();
 
-    let mut best = try_honest(clients, candidates[0]);
-    for &model in &candidates[1..] {
-        if !best.is_conclusive() {
-            best = likelier(best, try_honest(clients, model));
-        }
-    }
-    if !best.is_conclusive() {
-        best = candidates.iter().filter_map(|&model| larger_box::prove(clients, model)).fold(best, likelier);
-    }
+    let mut best = likeliest(clients, &candidates);
+    // While the target only flees, a drawn box that is larger looks much like one that lags more.
+    let is_doubtful = best.model.kind == ClientKind::Drawn
+        && best.model.larger_padding.is_none()
+        && candidates.iter().any(|&model| {
+            model.kind == ClientKind::Drawn && larger_box::evidence_if_always(clients, model) > Some(best.evidence)
+        });
 
     let refined =
         |trial: &Trial| ClientModel { lag: lag::refine(clients, &trial.histories, &trial.model, plain), ..trial.model };
@@ -100,17 +101,41 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
         refined(&best)
     };
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
-    Calibration { fit: best.fit(), model, client_padding, place_when_unloaded }
+    let fit = if is_doubtful && best.fit() == ClientFit::Drawn { ClientFit::Neither } else { best.fit() };
+    Calibration { fit, model, client_padding, place_when_unloaded }
+}
+
+/// Tries the candidates on the game's box and on a larger one, cheapest first, and stops once nothing could be likelier.
+fn likeliest(clients: &[Client<'_>], candidates: &[ClientModel]) -> Trial {
+    let leader = candidates[0];
+    let mut best = try_honest(clients, leader);
+    // A snap tracker's timing is easy to see, so if the scan did not favour it, it does not fit.
+    let others = candidates[1..].iter().filter(|model| model.kind != ClientKind::Snap);
+    let larger_leader = std::iter::once_with(|| larger_box::prove(clients, leader));
+    let mut trials = larger_leader.chain(candidates[1..].iter().map(|&model| Some(try_honest(clients, model))));
+    while !best.is_conclusive()
+        && let Some(trial) = trials.next()
+    {
+        best = trial.into_iter().fold(best, likelier);
+    }
+    for &model in others {
+        if !best.is_conclusive() && !best.fits_over(97) {
+            best = larger_box::prove(clients, model).into_iter().fold(best, likelier);
+        }
+    }
+    best
 }
 
 fn try_honest(clients: &[Client<'_>], model: ClientModel) -> Trial {
     let mut glance = Trial::run(clients, model, Effort::Glance);
-    if model.kind == ClientKind::Drawn && glance.fits_over(20) {
+    // A wrong kind misses nearly every click, and a closer look would take long to show nothing.
+    if !glance.fits_over(20) || glance.is_conclusive() {
+        return glance;
+    }
+    if model.kind == ClientKind::Drawn {
         glance = climb(clients, glance);
     }
-    let model = glance.model;
-    // A wrong kind misses nearly every click, and searching wide after each would take long to show nothing.
-    if glance.fits_over(20) && !glance.is_conclusive() { Trial::run(clients, model, Effort::Thorough) } else { glance }
+    if glance.fits == glance.telling { glance } else { Trial::run(clients, glance.model, Effort::Thorough) }
 }
 
 /// Moves the lag for as long as the evidence grows. Clicks on a drawn box correct a history too little for

@@ -83,7 +83,7 @@ impl Fit {
 
 /// The padding that would put the click on the box at `feet`.
 #[inline]
-pub(crate) fn padding_at(click: &Click, view: &View, feet: DVec3) -> Option<f64> {
+fn padding_at(click: &Click, view: &View, feet: DVec3) -> Option<f64> {
     let size = view.shape.size.filter(|_| view.placed && click.kind == ClickKind::World)?;
     Some(Hitbox::new(feet, size, 0.0).excess(click.point))
 }

@@ -1,10 +1,10 @@
 //! Finds a client's lag from its clicks: roughly by trying lags in turn, and then closely from a searched history.
 
 use super::Client;
-use super::fit::{Fit, NEAR, padding_at};
+use super::fit::{Fit, NEAR, is_telling};
 use super::timing::is_later;
 use crate::model::Span;
-use crate::replay::Step;
+use crate::replay::{Click, ClickKind, Step, View};
 use crate::timeline::{ClientKind, ClientModel, Lag};
 use strum::VariantArray;
 
@@ -19,7 +19,7 @@ const SPREADS: [Span; 6] =
 /// Where the clicks cannot choose between lags, each step of this size from the plain one is e times less likely.
 const PLAIN_SCALE: Span = Span::millis(4);
 /// Enough to fix a lag to about a millisecond.
-const MOST_OBSERVATIONS: usize = 400;
+const MOST_OBSERVATIONS: usize = 200;
 
 /// How well one lag suits one kind of client.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,8 @@ pub(crate) struct Rough {
 /// The best lag for each kind, the least scattered first.
 pub(crate) fn scan(clients: &[Client<'_>], plain: Span) -> Vec<Rough> {
     let mut best = try_lag(clients, plain);
-    let strides = if clients.iter().any(|client| client.is_in_doubt) { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
+    let has_evidence = best.iter().any(|rough| rough.scatter.is_finite());
+    let strides = if has_evidence && clients.iter().any(|client| client.is_in_doubt) { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
     // The ACKs' own timer can make the round trip look up to two ticks longer than it is.
     let sooner = (1..=strides.min(8)).map(|n| Span(plain.0 - n * STRIDE.0)).filter(|&lag| lag >= Span::ZERO);
     // Half a tick apart will do where the lag is so long that its spread is too.
@@ -68,47 +69,60 @@ impl Rough {
 }
 
 fn try_lag(clients: &[Client<'_>], lag: Span) -> Vec<Rough> {
-    let mut tallies: Vec<(ClientKind, Vec<f64>, usize)> =
-        ClientKind::VARIANTS.iter().map(|&kind| (kind, Vec::new(), 0)).collect();
-    let mut telling = 0;
+    let mut landings: Vec<Landings> = ClientKind::VARIANTS.iter().map(|&kind| Landings::new(kind)).collect();
     for client in clients {
         client.replay(&client.plain_history(lag), |click, holding| {
-            let is_telling = super::fit::is_telling(click, &holding.view);
-            telling += usize::from(is_telling);
-            for (kind, paddings, fits) in &mut tallies {
-                let (from, to) = holding.view.aimed_between(*kind);
-                paddings.extend(padding_at(click, &holding.view, from.midpoint(to)));
-                let fit = Fit::of(click, &holding.view, *kind, client.settings.client_padding);
-                *fits += usize::from(is_telling && fit.is_near());
-            }
+            let is_telling = is_telling(click, &holding.view);
+            landings.iter_mut().for_each(|kind| kind.add(click, &holding.view, is_telling));
         });
     }
-    let rough = |(kind, paddings, fits): (ClientKind, Vec<f64>, usize)| Rough {
-        kind,
-        lag,
-        scatter: scatter(paddings),
-        fits_most: fits * 3 > telling * 2,
-    };
-    tallies.into_iter().map(rough).collect()
+    let honest = clients.first().map_or(0.0, |client| client.settings.client_padding);
+    landings.into_iter().map(|kind| kind.rough(lag, honest)).collect()
 }
 
-/// The mean root of the distances from the median, which rewards exact agreement and forgives a few wild values.
-fn scatter(mut paddings: Vec<f64>) -> f64 {
-    let count = paddings.len();
-    if count == 0 {
-        return f64::INFINITY;
+/// Where the clicks fall against one kind's box, without its padding.
+struct Landings {
+    kind: ClientKind,
+    paddings: Vec<f64>,
+    telling: Vec<Fit>,
+}
+
+impl Landings {
+    fn new(kind: ClientKind) -> Landings {
+        Landings { kind, paddings: Vec::with_capacity(256), telling: Vec::with_capacity(256) }
     }
-    let median = *paddings.select_nth_unstable_by(count / 2, f64::total_cmp).1;
-    paddings.iter().map(|padding| ((padding - median).abs() + NEAR).sqrt()).sum::<f64>() / count as f64
+
+    #[inline]
+    fn add(&mut self, click: &Click, view: &View, is_telling: bool) {
+        if click.kind == ClickKind::World && view.placed && view.shape.size.is_some() {
+            let fit = Fit::of(click, view, self.kind, 0.0);
+            self.paddings.push(fit.least.midpoint(fit.most));
+            self.telling.extend(is_telling.then_some(fit));
+        }
+    }
+
+    fn rough(mut self, lag: Span, honest: f64) -> Rough {
+        let (kind, count) = (self.kind, self.paddings.len());
+        if count == 0 {
+            return Rough { kind, lag, scatter: f64::INFINITY, fits_most: false };
+        }
+        let median = *self.paddings.select_nth_unstable_by(count / 2, f64::total_cmp).1;
+        // A root rewards exact agreement, and forgives a few wild values.
+        let roots = self.paddings.iter().map(|padding| ((padding - median).abs() + NEAR).sqrt());
+        // A drawn box that is out by a tick fits as many clicks as one of another size does.
+        let padding = if kind == ClientKind::Drawn { honest } else { median };
+        let fits = self.telling.iter().filter(|fit| fit.grown(padding).is_near()).count();
+        Rough { kind, lag, scatter: roots.sum::<f64>() / count as f64, fits_most: fits * 3 > self.telling.len() * 2 }
+    }
 }
 
 /// The lag under which the searched histories are likeliest.
 pub(crate) fn refine(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel, plain: Span) -> Lag {
-    let observations = observe(clients, histories, model.kind);
+    let observations = observe(clients, histories, model);
     let score = |lag: Lag| {
         let chance = |seen: &Observation| {
-            let later_than = |age| is_later(age - lag.usual, &[lag.spread, seen.spread]);
-            (seen.not_held_at.map_or(1.0, later_than) - seen.held_at.map_or(0.0, later_than)).max(1e-4)
+            let later = is_later(seen.age - lag.usual, &[lag.spread, seen.spread]);
+            if seen.was_held { 1.0 - later } else { later }.max(1e-4)
         };
         // Beyond half a tick something else has added to the lag, and it may as well have added any amount.
         let from_plain = (lag.usual - plain).abs().min(Span::TICK / 2);
@@ -122,22 +136,22 @@ pub(crate) fn refine(clients: &[Client<'_>], histories: &[Vec<usize>], model: &C
         return model.lag;
     }
     let mut lag = model.lag;
-    for step in [6, 2, 1].map(Span::millis) {
-        lag = best(&mut (-4..=4).map(|n| Lag { usual: lag.usual + Span(n * step.0), ..lag }));
+    for step in [6, 1].map(Span::millis) {
+        lag = best(&mut (-3..=3).map(|n| Lag { usual: lag.usual + Span(n * step.0), ..lag }));
         lag = best(&mut SPREADS.iter().map(|&spread| Lag { spread, ..lag }));
     }
     lag
 }
 
-/// Two ages of one event, between which it arrived.
+/// Whether the client held an event of some age.
 struct Observation {
-    not_held_at: Option<Span>,
-    held_at: Option<Span>,
+    age: Span,
+    was_held: bool,
     spread: Span,
 }
 
 /// Only the slots that a kind's clicks depend on show anything: attacks for a snapping client, and otherwise ticks.
-fn observe(clients: &[Client<'_>], histories: &[Vec<usize>], kind: ClientKind) -> Vec<Observation> {
+fn observe(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<Observation> {
     let mut observations = Vec::new();
     for (client, history) in clients.iter().zip(histories).filter(|(client, _)| client.is_in_doubt) {
         // The search knows nothing of the slots long before a click.
@@ -145,16 +159,20 @@ fn observe(clients: &[Client<'_>], histories: &[Vec<usize>], kind: ClientKind) -
         for ((slot, bound), &held) in client.slots.iter().zip(&client.bounds).zip(history).rev() {
             let is_attack = matches!(slot.step, Step::Attack(_));
             until_click = if is_attack { 0 } else { until_click + 1 };
-            if is_attack != (kind == ClientKind::Snap) || until_click > 4 || bound.is_tight() {
+            if is_attack != (model.kind == ClientKind::Snap) || until_click > 4 || bound.is_tight() {
                 continue;
             }
-            let (age, spread) = (|event| Some(client.timing.age(event, slot)), slot.made.spread);
-            if held > 0 {
-                observations.push(Observation { not_held_at: None, held_at: age(held - 1), spread });
-            }
-            if held < client.fight.events.len() {
-                observations.push(Observation { not_held_at: age(held), held_at: None, spread });
-            }
+            let newest_and_next = held.saturating_sub(1)..client.fight.events.len().min(held + 1);
+            let seen = newest_and_next.map(|event| Observation {
+                age: client.timing.age(event, slot),
+                was_held: event < held,
+                spread: slot.made.spread,
+            });
+            // One that is far from the lag, and on the side that it should be, is as likely under any lag that is tried.
+            observations.extend(seen.filter(|seen| {
+                let (excess, far) = (seen.age - model.lag.usual, Span::millis(30));
+                if seen.was_held { excess < far } else { excess + far > Span::ZERO }
+            }));
         }
     }
     observations.truncate(MOST_OBSERVATIONS);

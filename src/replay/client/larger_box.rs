@@ -9,6 +9,7 @@ use super::calibrate::Trial;
 use super::fit::{Fit, NEAR};
 use super::search::Effort;
 use crate::replay::{ClickKind, Hitbox};
+use crate::settings::Settings;
 use crate::timeline::{ClientKind, ClientModel};
 
 /// The least enlargement that is looked for, in blocks.
@@ -22,7 +23,7 @@ pub(crate) const LEAST_WITNESSES: usize = 11;
 /// Each round moves the padding to where the last one's strays were likeliest.
 const ROUNDS: usize = 4;
 /// The strays whose own paddings are tried in a round.
-const MOST_CANDIDATES: usize = 48;
+const MOST_CANDIDATES: usize = 24;
 
 /// A click that is off the game's box.
 struct Stray {
@@ -34,8 +35,7 @@ struct Stray {
 /// The trial of `model` with a larger padding, if the clicks prove one.
 pub(crate) fn prove(clients: &[Client<'_>], mut model: ClientModel) -> Option<Trial> {
     let honest = clients.first()?.settings.client_padding;
-    let plain: Vec<_> = clients.iter().map(|client| client.plain_history(model.lag.usual)).collect();
-    let (mut found, mut growth) = (strays(clients, &plain, &model), 0.0);
+    let (mut found, mut growth) = (plain_strays(clients, &model), 0.0);
     for _ in 0..ROUNDS {
         let last = std::mem::replace(&mut growth, likeliest_growth(&found)?);
         if (growth - last).abs() < NEAR / 100.0 {
@@ -50,6 +50,20 @@ pub(crate) fn prove(clients: &[Client<'_>], mut model: ClientModel) -> Option<Tr
     }
     let trial = Trial::run(clients, model, Effort::Thorough);
     are_proof(&strays(clients, &trial.histories, &model), growth, model.kind).then_some(trial)
+}
+
+/// The evidence for `model` if every click were on the larger box that its strays suggest. It proves nothing.
+pub(crate) fn evidence_if_always(clients: &[Client<'_>], model: ClientModel) -> Option<f64> {
+    let settings = clients.first()?.settings;
+    let growth = likeliest_growth(&plain_strays(clients, &model))?;
+    let larger = Settings { client_padding: settings.client_padding + growth, ..*settings };
+    let clients: Vec<_> = clients.iter().map(|client| Client::new(client.fight, client.clicks, &larger)).collect();
+    Some(Trial::run(&clients, model, Effort::Glance).evidence)
+}
+
+fn plain_strays(clients: &[Client<'_>], model: &ClientModel) -> Vec<Stray> {
+    let histories: Vec<_> = clients.iter().map(|client| client.plain_history(model.lag.usual)).collect();
+    strays(clients, &histories, model)
 }
 
 fn strays(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<Stray> {

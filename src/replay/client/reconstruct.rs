@@ -6,9 +6,10 @@ use super::timing::history_where;
 use super::{Bound, Client, Holding, bounds, fit, lag, larger_box, proof, script, size};
 use crate::model::{Moment, Span};
 use crate::replay::server::Confirmed;
-use crate::replay::{ClickKind, Cue, Status, camera};
+use crate::replay::{Click, ClickKind, Cue, Status, camera};
 use crate::timeline::{Builtin, Calibration, ClientFit, ClientKind, ClientModel, Lag, SessionFacts};
 use glam::DVec3;
+use std::cell::LazyCell;
 use strum::VariantArray;
 
 /// The earliest and the latest timing each leave out this chance, for each event.
@@ -84,9 +85,10 @@ pub(crate) fn reconstruct(
     calibration: &Calibration,
 ) -> Reconstruction {
     let mut estimate = Estimate::new(client, calibration);
+    let is_stray = |(click, standing): &(&Click, &Standing)| click.kind == ClickKind::World && **standing == Standing::Unsure;
     // The session's sample may have ended before the box was enlarged.
     if calibration.model.larger_padding.is_none()
-        && estimate.unsure().count() >= larger_box::LEAST_WITNESSES
+        && client.clicks.iter().zip(&estimate.standings).filter(is_stray).count() >= larger_box::LEAST_WITNESSES
         && let Some(trial) = larger_box::prove(std::slice::from_ref(client), calibration.model)
     {
         estimate = Estimate::new(client, &Calibration { model: trial.model, ..*calibration });
@@ -95,8 +97,7 @@ pub(crate) fn reconstruct(
 
     let longest_lag = longest_lag(calibration, facts, client.settings.longest_lag_ms);
     let bounds = bounds::within(&client.bounds, &client.fight.events, &client.slots, facts, longest_lag);
-    let is_outside =
-        if estimate.is_all_honest() { vec![false; server.len()] } else { proof::outside_every_box(client, &bounds) };
+    let is_outside = LazyCell::new(|| proof::outside_every_box(client, &bounds));
     let is_estimated = doubts(client, &bounds, &estimate.holdings);
     let side = |attack: usize| {
         let (click, holding) = (&client.clicks[attack], estimate.holdings[attack]);
@@ -105,7 +106,7 @@ pub(crate) fn reconstruct(
         let standing = match estimate.standings[attack] {
             honest @ Standing::OnBoxOf(_) => honest,
             _ if !is_size_known => Standing::Unsure,
-            _ if is_in_world && is_outside[attack] => Standing::Outside(Proof::OutOfBounds),
+            Standing::Unsure if is_in_world && is_outside[attack] => Standing::Outside(Proof::OutOfBounds),
             standing => standing,
         };
         let camera_at = |share| camera::at(&client.fight.attacks[attack], share);
@@ -156,14 +157,6 @@ impl Estimate {
         let standing = |(click, holding)| standing::by_fit(client, click, holding, calibration);
         let standings = client.clicks.iter().zip(&holdings).map(standing).collect();
         Estimate { history, holdings, standings, larger_padding }
-    }
-
-    fn unsure(&self) -> impl Iterator<Item = &Standing> {
-        self.standings.iter().filter(|&&standing| standing == Standing::Unsure)
-    }
-
-    fn is_all_honest(&self) -> bool {
-        self.standings.iter().all(|standing| matches!(standing, Standing::OnBoxOf(_)))
     }
 }
 

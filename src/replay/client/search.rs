@@ -8,6 +8,7 @@ use super::fit::Fit;
 use super::{Client, Holding};
 use crate::replay::{Click, ClickKind, Step};
 use crate::timeline::{ClientKind, ClientModel};
+use std::cmp::Reverse;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Breadth {
@@ -23,6 +24,10 @@ const WIDE: Breadth = Breadth { paths: 128, cutoff: 1e-6 };
 const REWIND: usize = 20;
 /// Paths that agree on this many ticks have nearly the same box, and are merged. See [`super::fit::NEAR`].
 const REMEMBERED_TICKS: u32 = 7;
+/// A wide search is slow, and useless on a client that the model does not fit. So it is given up after this many clicks
+/// that it could not fit exactly, and each exact fit earns it a few more.
+const PATIENCE: usize = 8;
+const REWARD: usize = 2;
 /// No arrival is taken as surer than this, so that a click can overrule the timing.
 const SUREST: f64 = 0.9999;
 /// Half a minute of moves. No path falls further behind, which bounds the work at each slot.
@@ -66,7 +71,7 @@ struct Path {
 struct Search<'a> {
     client: &'a Client<'a>,
     model: &'a ClientModel,
-    /// Heaviest first, with a weight of 1.
+    /// The first is the heaviest, with a weight of 1.
     beam: Vec<Path>,
     grown: Vec<Path>,
     branches: Vec<Branch>,
@@ -93,10 +98,17 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
     // The earliest slot that a rewind can still reach, and the client just before it.
     let (mut anchor, mut anchored) = (0, Holding::default());
     let (mut breadth, mut wide_until) = (NARROW, 0);
+    let mut patience = if effort == Effort::Thorough && client.is_in_doubt { PATIENCE } else { 0 };
     while search.evidence.len() < slots {
         let index = search.evidence.len();
-        match search.step(index, breadth) {
-            Some(Outcome::NoneFits) if breadth == NARROW && effort == Effort::Thorough && client.is_in_doubt => {
+        let outcome = search.step(index, breadth);
+        match outcome {
+            Some(Outcome::BestIsExact) if effort == Effort::Thorough => patience = PATIENCE.min(patience + REWARD),
+            Some(_) if breadth == WIDE && index >= wide_until => patience = patience.saturating_sub(1),
+            _ => {}
+        }
+        match outcome {
+            Some(Outcome::NoneFits) if breadth == NARROW && patience > 0 && client.is_in_doubt => {
                 search.write_best();
                 while anchor + REWIND < index {
                     client.advance(&mut anchored, search.history[anchor], anchor);
@@ -107,7 +119,8 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
                 search.restart(anchored);
                 (breadth, wide_until) = (WIDE, index);
             }
-            Some(Outcome::Fits) if index >= wide_until => breadth = NARROW,
+            Some(outcome) if breadth == WIDE && index >= wide_until && (outcome != Outcome::NoneFits || patience == 0) => {
+ breadth = NARROW; }
             _ if search.trail.len() > LONGEST_TRAIL => {
                 search.write_best();
                 search.restart(search.beam[0].holding);
@@ -119,8 +132,10 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
     Found { history: search.history, evidence: search.evidence.iter().sum() }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
-    Fits,
+    BestIsExact,
+    SomeAreNear,
     NoneFits,
 }
 
@@ -148,16 +163,22 @@ impl Search<'_> {
     fn step(&mut self, index: usize, breadth: Breadth) -> Option<Outcome> {
         self.branches.clear();
         (0..self.beam.len()).for_each(|parent| self.branch(parent, index, breadth));
-        self.select(breadth);
-        self.grown.clear();
-        for &branch in &self.branches {
-            let parent = &self.beam[branch.parent];
-            let mut path = Path { holding: parent.holding, branch, trail: self.trail.len() };
-            self.trail.push((parent.trail, branch.held));
-            self.client.advance(&mut path.holding, branch.held, index);
-            self.grown.push(path);
+        if self.branches.len() > 1 {
+            self.select(breadth);
         }
-        std::mem::swap(&mut self.beam, &mut self.grown);
+        // Mostly each path goes on in one way and keeps its place, and then none needs to be copied.
+        if self.branches.iter().enumerate().all(|(place, branch)| branch.parent == place) {
+            self.beam.truncate(self.branches.len());
+        } else {
+            self.grown.clear();
+            self.grown.extend(self.branches.iter().map(|branch| self.beam[branch.parent]));
+            std::mem::swap(&mut self.beam, &mut self.grown);
+        }
+        for (path, &branch) in self.beam.iter_mut().zip(&self.branches) {
+            self.trail.push((path.trail, branch.held));
+            (path.branch, path.trail) = (branch, self.trail.len() - 1);
+            self.client.advance(&mut path.holding, branch.held, index);
+        }
 
         let click = match self.client.slots[index].step {
             Step::Attack(attack) => Some(&self.client.clicks[attack]),
@@ -175,6 +196,9 @@ impl Search<'_> {
     fn branch(&mut self, parent: usize, index: usize, breadth: Breadth) {
         let (slot, bound, timing) = (&self.client.slots[index], self.client.bounds[index], &self.client.timing);
         let mut next = Branch { parent, ..self.beam[parent].branch };
+        if next.weight < breadth.cutoff {
+            return;
+        }
         let least = bound.least.max(bound.most.saturating_sub(MOST_IN_DOUBT));
         if next.held < least {
             (next.held, next.late) = (least, 1.0);
@@ -206,13 +230,15 @@ impl Search<'_> {
         let least = branches.iter().map(|branch| branch.weight).fold(0.0, f64::max) * breadth.cutoff;
         branches.retain(|branch| branch.weight >= least);
         let key = |branch: &Branch| (branch.held, branch.recent);
-        branches.sort_by(|a, b| key(a).cmp(&key(b)).then(b.weight.total_cmp(&a.weight)));
+        // Weights are positive, so their bits sort as they do.
+        let heaviest_first = |branch: &Branch| Reverse(branch.weight.to_bits());
+        branches.sort_unstable_by_key(|branch| (key(branch), heaviest_first(branch), branch.parent));
         branches.dedup_by(|lighter, heavier| {
             let is_same = key(lighter) == key(heavier);
             heavier.weight += if is_same { lighter.weight } else { 0.0 };
             is_same
         });
-        branches.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        branches.sort_by_key(heaviest_first);
         branches.truncate(breadth.paths);
     }
 
@@ -220,20 +246,26 @@ impl Search<'_> {
     fn weigh(&mut self, click: &Click) -> (Outcome, f64) {
         let paddings = [Some(self.client.settings.client_padding), self.model.larger_padding];
         let (mut before, mut after, mut outcome) = (0.0, 0.0, Outcome::NoneFits);
-        for Path { holding, branch, .. } in &mut self.beam {
-            let mut likelihood = 0.0_f64;
+        // The heaviest path so far, and whether the click is exactly on its box.
+        let (mut best, mut heaviest, mut is_best_exact) = (0, 0.0, false);
+        for (place, Path { holding, branch, .. }) in self.beam.iter_mut().enumerate() {
+            let (mut likelihood, mut is_exact) = (0.0_f64, false);
             for &padding in paddings.iter().flatten() {
                 let fit = Fit::of(click, &holding.view, self.model.kind, padding);
                 likelihood = likelihood.max(fit.likelihood());
+                is_exact |= fit.is_exact();
                 if fit.is_near() {
-                    outcome = Outcome::Fits;
+                    outcome = Outcome::SomeAreNear;
                 }
             }
             before += branch.weight;
             branch.weight *= likelihood;
             after += branch.weight;
+            if branch.weight > heaviest {
+                (best, heaviest, is_best_exact) = (place, branch.weight, is_exact);
+            }
         }
-        self.beam.sort_by(|a, b| b.branch.weight.total_cmp(&a.branch.weight));
-        (outcome, (after / before).ln())
+        self.beam.swap(0, best);
+        (if is_best_exact { Outcome::BestIsExact } else { outcome }, (after / before).ln())
     }
 }

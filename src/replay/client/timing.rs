@@ -36,15 +36,15 @@ pub(crate) struct Timing {
 /// Its tails are heavy, as a network's are. It takes only a square root, which every processor rounds alike.
 #[inline]
 fn exceeds(excess: Span, spreads: &[Span]) -> f64 {
-    let excess = excess.as_millis();
-    let variance: f64 = spreads.iter().map(|spread| spread.as_millis().powi(2)).sum();
+    let excess = excess.0 as f64;
+    let variance: f64 = spreads.iter().map(|spread| (spread.0 as f64).powi(2)).sum();
     0.5 - 0.5 * excess / (variance + excess * excess).sqrt()
 }
 
 /// The chance that a batch takes longer than its usual lag by `excess`, be it by jitter or by being held up.
 #[inline]
 pub(crate) fn is_later(excess: Span, spreads: &[Span]) -> f64 {
-    let still_held_up = 1.0 / (1.0 + excess.as_millis().max(0.0) / HOLD_UP.as_millis());
+    let still_held_up = HOLD_UP.0 as f64 / (HOLD_UP + excess.max(Span::ZERO)).0 as f64;
     (1.0 - HELD_UP) * exceeds(excess, spreads) + HELD_UP * still_held_up
 }
 
