@@ -235,8 +235,9 @@ impl Connection {
         match id {
             id::REQUEST_NETWORK_SETTINGS | id::LOGIN if self.client != Some(side.other()) && self.player.is_none() => {
                 let Ok(number) = body.u32_be() else { return Ok(()) };
+                self.client = Some(side);
                 let protocol = Protocol::new(number)?;
-                (self.client, self.protocol, self.fit.guessed) = (Some(side), Some(protocol), protocol.game.is_none());
+                (self.protocol, self.fit.guessed) = (Some(protocol), protocol.game.is_none());
                 if let (id::LOGIN, Ok(login)) = (id, read_login(&mut body)) {
                     (self.player, self.exchange.client_key) = (login.name, login.client_key);
                 }

@@ -40,6 +40,7 @@ pub(crate) struct Layout {
     pub spawn_item: ItemForm,
     pub attack_has_hand: bool,
     pub metadata_repeats_type: bool,
+    pub absolute_has_completion: bool,
     pub delta_has_options: bool,
     pub delta_has_ticks: bool,
     pub chunks_have_options: bool,
@@ -58,6 +59,7 @@ const V685: Layout = Layout {
     spawn_item: ItemForm::Compact,
     attack_has_hand: false,
     metadata_repeats_type: false,
+    absolute_has_completion: false,
     delta_has_options: false,
     delta_has_ticks: false,
     chunks_have_options: false,
@@ -67,8 +69,9 @@ const V712: Layout = Layout { link_tail_size: 6, ..V685 };
 const V748: Layout = Layout { input_has_aim: true, ..V712 };
 const V776: Layout = Layout { ability_layer_size: 22, ..V748 };
 const V818: Layout = Layout { height_maps: 2, ..V776 };
+const V975: Layout = Layout { absolute_has_completion: true, ..V818 };
 const V1001: Layout =
-    Layout { transaction: TransactionForm::DoublyOptional, transaction_item: ItemForm::KindedStack, ..V818 };
+    Layout { transaction: TransactionForm::DoublyOptional, transaction_item: ItemForm::KindedStack, ..V975 };
 const V2168: Layout = Layout {
     input_flags: InputFlags::OptionalList,
     transaction_item: ItemForm::PlainStack,
@@ -87,7 +90,7 @@ const V2193: Layout = Layout {
 };
 const V2225: Layout = Layout { attack_has_hand: true, block_seats: true, ..V2193 };
 
-/// Protocol number, first game version and layout of each release, oldest first.
+/// Protocol number, first game version and layout of each release and checked preview, oldest first.
 pub(crate) const VERSIONS: &[(u32, &str, Layout)] = &[
     (685, "1.21.0", V685),
     (686, "1.21.2", V685),
@@ -107,12 +110,14 @@ pub(crate) const VERSIONS: &[(u32, &str, Layout)] = &[
     (898, "1.21.130", V818),
     (924, "1.26.0", V818),
     (944, "1.26.10", V818),
-    (975, "1.26.20", V818),
+    (975, "1.26.20", V975),
     (1001, "1.26.30", V1001),
     (2168, "1.26.40", V2168),
     (2169, "1.26.45", V2168),
+    (2192, "1.26.50 preview", V2193),
     (2193, "1.26.50", V2193),
     (2225, "1.26.60", V2225),
+    (2259, "1.26.70 preview", V2225),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

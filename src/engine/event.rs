@@ -152,6 +152,8 @@ pub struct SessionReport {
     pub from_fight_files: bool,
     /// The client first, if it is known which that is.
     pub endpoints: Option<[SocketAddr; 2]>,
+    /// Only the game's packets show which end is the client: either may send first, or start DTLS.
+    pub client_is_known: bool,
     /// `None` unless the session is known to be Bedrock.
     pub protocol: Option<u32>,
     /// The name with which the client logged in.
@@ -160,7 +162,7 @@ pub struct SessionReport {
     pub start: Timestamp,
     /// From its first traffic to its last.
     pub duration: Span,
-    /// The share of its datagrams that were lost or sent again, from 0 to 1.
+    /// The share of its datagrams that were lost, from 0 to 1.
     pub loss: Option<f64>,
     /// The shortest between client and server.
     pub round_trip: Option<Span>,

@@ -39,6 +39,7 @@ impl<H> SavedSession<H> {
             carrier: facts.carrier,
             from_fight_files: true,
             endpoints: None,
+            client_is_known: true,
             protocol: Some(facts.protocol),
             player: Some(facts.attacker.clone()).filter(|name| !name.is_empty()),
             start,

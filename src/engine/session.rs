@@ -183,6 +183,7 @@ impl Session {
             carrier: self.carrier,
             from_fight_files: false,
             endpoints: self.endpoints.map(|endpoints| [endpoints[client], endpoints[client.other()]]),
+            client_is_known: self.connection.client.is_some(),
             protocol,
             player: self.connection.player.clone(),
             start,

@@ -109,6 +109,7 @@ pub enum DamageKind {
     MalformedPacket,
     MissedAck,
     UnseenProbe,
+    MissingInputs,
 }
 
 impl DamageKind {
@@ -119,6 +120,7 @@ impl DamageKind {
             DamageKind::CorruptBatch => "a batch is corrupt",
             DamageKind::MalformedPacket => "a packet does not fit its layout",
             DamageKind::MissedAck => "the capture missed an acknowledgement",
+            DamageKind::MissingInputs => "the client's tick numbers jump where the log may have missed records",
             DamageKind::UnseenProbe => "the client answered a latency probe that is not in the capture",
         }
     }

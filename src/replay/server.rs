@@ -176,6 +176,9 @@ impl<'a, G: Iterator<Item = &'a Gap>> Server<'a, G> {
                 self.convergence.observe(step, past_gaps && !step.stale, &self.view.lerp);
             }
             Change::Shape(shape) if self.view.shape.mounted && !shape.mounted => self.lose(Status::Mounted),
+            Change::Shape(shape) if self.view.shape.unknown_base && !shape.unknown_base => {
+                self.lose(Status::UnknownBase)
+            }
             Change::Shape(_) | Change::Remove => {}
         }
         if matches!(event.change, Change::Spawn { .. } | Change::Move(_)) {
@@ -200,6 +203,9 @@ impl<'a, G: Iterator<Item = &'a Gap>> Server<'a, G> {
         }
         if view.shape.mounted {
             return Err(Status::Mounted);
+        }
+        if view.shape.unknown_base {
+            return Err(Status::UnknownBase);
         }
         if view.shape.custom_boxes {
             return Err(Status::CustomHitbox);

@@ -25,6 +25,7 @@ pub enum Status {
     WarmingUp,
     UnknownTarget,
     UnknownSize,
+    UnknownBase,
     Mounted,
     CustomHitbox,
     SplitScreen,
@@ -48,7 +49,10 @@ impl Status {
             Status::UnknownTarget => {
                 "the server had confirmed no spawn or position for the target, or had confirmed its removal"
             }
-            Status::UnknownSize => "the target is a mob whose size was never sent",
+            Status::UnknownSize => "the target's size was never sent, or was sent already scaled and with its scale",
+            Status::UnknownBase => {
+                "the target is a minecart, boat, TNT, falling block or sleeper, which servers send at different heights"
+            }
             Status::Mounted => "the target is placed by what it rides, or has just got off",
             Status::CustomHitbox => "the target has custom hit boxes",
             Status::SplitScreen => "a split-screen guest attacked, and what guests are shown is undocumented",

@@ -4,6 +4,7 @@ use super::numbers::{UNKNOWN, counted, game_version, rounded};
 use super::{Document, Table, Text};
 use crate::engine::{Encryption, FileReport, SessionReport};
 use serde_json::{Value, json};
+use std::net::SocketAddr;
 
 /// What the input holds in all.
 #[derive(Default)]
@@ -77,8 +78,8 @@ impl SessionList {
         };
         self.rows.push(vec![
             session.number.to_string().into(),
-            or_dash(session.endpoints.map(|[client, _]| client.to_string())),
-            or_dash(session.endpoints.map(|[_, server]| server.to_string())),
+            or_dash(roles(session).map(|[client, _]| client.to_string())),
+            or_dash(roles(session).map(|[_, server]| server.to_string())),
             format!("{}{}", session.carrier.label(), if session.from_fight_files { ", saved" } else { "" }).into(),
             game.into(),
             session.player.as_deref().map_or_else(|| UNKNOWN.into(), Text::foreign),
@@ -90,9 +91,16 @@ impl SessionList {
         ]);
         let damage =
             session.damage.iter().map(|damage| format!("{} ({})", damage.describe(), counted(damage.count, "time")));
-        let problems = session.refusal.iter().map(ToString::to_string).chain(damage);
+        let ends = session.endpoints.filter(|_| !session.client_is_known);
+        let ends = ends.map(|[one, other]| format!("it is between {one} and {other}, and either may be the client"));
+        let problems = ends.into_iter().chain(session.refusal.iter().map(ToString::to_string)).chain(damage);
         self.notes.extend(problems.map(|problem| format!("Session {}: {problem}.", session.number)));
     }
+}
+
+/// The client and the server.
+fn roles(session: &SessionReport) -> Option<[SocketAddr; 2]> {
+    session.endpoints.filter(|_| session.client_is_known)
 }
 
 /// A session as data for programs.
@@ -104,8 +112,9 @@ pub(crate) fn session_record(session: &SessionReport) -> Value {
         "session": session.number,
         "capture": session.files.first().1.path,
         "transport": session.carrier,
-        "client": session.endpoints.map(|[client, _]| client),
-        "server": session.endpoints.map(|[_, server]| server),
+        "endpoints": session.endpoints,
+        "client": roles(session).map(|[client, _]| client),
+        "server": roles(session).map(|[_, server]| server),
         "protocol": session.protocol,
         "game": session.protocol.map(game_version),
         "player": session.player,

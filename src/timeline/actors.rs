@@ -1,8 +1,9 @@
 //! What the server has said about each actor, merged into whole positions and shapes.
 
 use super::history::{Group, History};
+use super::shape::{Description, has_y_offset};
 use super::terrain::LoadedTerrain;
-use super::{Change, Move, Shape, Size};
+use super::{Change, Move, Shape};
 use crate::bedrock::packets::{ActorLink, Metadata, Movement, Spawn};
 use crate::model::limits::{ACTORS, Limit};
 use crate::model::{RuntimeId, Timestamp, UniqueId};
@@ -13,8 +14,6 @@ use std::rc::Rc;
 
 /// A player's moves give the position this far above the feet, whatever the pose.
 const EYE_OFFSET: f64 = 1.62001;
-const PLAYER_WIDTH: f32 = 0.6;
-const PLAYER_HEIGHT: f32 = 1.8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Actor {
@@ -24,7 +23,8 @@ pub(crate) struct Actor {
     present: bool,
     unique_id: Option<UniqueId>,
     feet: DVec3,
-    metadata: Metadata,
+    description: Description,
+    has_y_offset: bool,
     linked: bool,
     seated: bool,
     shape: Option<Shape>,
@@ -78,8 +78,9 @@ impl Actors {
         let linked = self.vehicle_of.contains_key(&spawn.unique_id);
         let actor = self.admit(spawn.actor)?;
         (actor.name, actor.is_player, actor.unique_id) = (spawn.name, spawn.is_player, Some(spawn.unique_id));
-        (actor.feet, actor.metadata, actor.linked, actor.seated) =
-            (spawn.feet.into(), spawn.metadata, linked, spawn.seated);
+        (actor.feet, actor.linked, actor.seated) = (spawn.feet.into(), linked, spawn.seated);
+        actor.has_y_offset = !actor.is_player && has_y_offset(&actor.name);
+        actor.description.update(spawn.metadata);
         actor.history.push(Change::Spawn { feet: actor.feet }, group);
         actor.reshape(group);
         self.runtime_ids.insert(spawn.unique_id, spawn.actor);
@@ -124,18 +125,10 @@ impl Actors {
 
     pub(crate) fn data(&mut self, id: RuntimeId, update: Metadata, group: &Rc<Group>) {
         self.change(id, group, |actor| {
-            let known = &mut actor.metadata;
-            let sizes = [
-                (&mut known.width, update.width),
-                (&mut known.height, update.height),
-                (&mut known.scale, update.scale),
-            ];
-            for ((known, update), stale) in sizes.into_iter().zip(&mut actor.stale_sizes) {
-                *known = update.or(*known);
-                *stale &= update.is_none();
+            actor.description.update(update);
+            for (size, stale) in [update.width, update.height, update.scale].iter().zip(&mut actor.stale_sizes) {
+                *stale &= size.is_none();
             }
-            known.riding = update.riding.or(known.riding);
-            known.custom_boxes = update.custom_boxes.or(known.custom_boxes);
         });
     }
 
@@ -223,18 +216,13 @@ impl Actor {
     }
 
     fn reshape(&mut self, group: &Rc<Group>) {
-        let metadata = &self.metadata;
-        let extent = |sent: Option<f32>, default: f32| {
-            let blocks =
-                f64::from(sent.or(self.is_player.then_some(default))?) * f64::from(metadata.scale.unwrap_or(1.0));
-            (blocks.is_finite() && blocks >= 0.0).then_some(blocks)
-        };
-        let size = extent(metadata.width, PLAYER_WIDTH).zip(extent(metadata.height, PLAYER_HEIGHT));
+        let description = &self.description;
         let shape = Shape {
-            size: size.map(|(width, height)| Size { width, height }),
+            size: description.size(self.is_player),
             assumed: self.stale_sizes != [false; 3],
-            mounted: self.linked || self.seated || metadata.riding == Some(true),
-            custom_boxes: metadata.custom_boxes == Some(true),
+            mounted: self.linked || self.seated || description.is_riding(),
+            custom_boxes: description.has_custom_boxes(self.is_player),
+            unknown_base: self.has_y_offset || description.is_asleep(),
         };
         if self.shape.replace(shape) != Some(shape) {
             self.history.push(Change::Shape(shape), group);

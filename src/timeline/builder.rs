@@ -5,6 +5,7 @@ use super::gaps::Gaps;
 use super::history::Group;
 use super::player::Player;
 use super::probes::{Probe, Probes};
+use super::tick_jumps::{Hole, TickJumps};
 use super::{Attack, Fight, GapKind, Tick};
 use crate::bedrock::packets::{ClientPacket, ServerPacket};
 use crate::bedrock::{Listener, Lost};
@@ -46,6 +47,7 @@ pub(crate) struct Timeline {
     actors: Actors,
     probes: Probes,
     gaps: Gaps,
+    jumps: TickJumps,
     batch: Batch,
     unacknowledged: VecDeque<(MessageNo, Rc<Group>)>,
     has_acks: bool,
@@ -66,6 +68,9 @@ impl Listener for Timeline {
     #[inline]
     fn server_batch(&mut self, number: Option<MessageNo>, at: Moment) {
         self.has_acks = number.is_some();
+        if !self.has_acks {
+            self.jumps.server_record(at.time);
+        }
         let mut burst = std::mem::take(&mut self.batch.burst);
         burst.extend(self.batch.group.take().filter(|_| number.is_none()));
         if burst.first().is_some_and(|first| at.time - first.sent.time > BURST) {
@@ -90,24 +95,24 @@ impl Listener for Timeline {
     #[inline]
     fn client_packet(&mut self, packet: ClientPacket, guest: u8, at: Moment, seen: Timestamp) -> Result<(), Limit> {
         self.advance(at.time);
-        let player = &mut self.players[usize::from(guest & 3)];
+        let player = usize::from(guest & 3);
         match packet {
             ClientPacket::Input { tick, aim, position, flags } => {
-                player.input(aim, position, flags, at.time);
                 if guest == 0 {
+                    if let Some(hole) = self.jumps.input(tick, at) {
+                        self.hole_in_log(hole);
+                    }
                     self.ticks.push_back(Tick { at, seen, number: tick });
                 }
+                self.players[player].input(aim, position, flags, at.time);
             }
             ClientPacket::Attack { target, eye, click } => {
                 self.attacks = self.attacks.saturating_add(1);
-                let attack = player.attack(self.attacks, eye, click, at, seen);
+                let attack = self.players[player].attack(self.attacks, eye, click, at, seen);
                 self.attack((target, guest), attack)?;
             }
-            ClientPacket::Latency { stamp, wants_reply } => {
-                if guest == 0 && !self.probes.echo(stamp, at) && !wants_reply {
-                    self.unseen_probe(at);
-                }
-            }
+            ClientPacket::Latency { stamp, wants_reply } if guest == 0 => self.echo(stamp, wants_reply, at),
+            ClientPacket::Latency { .. } => {}
         }
         self.hold()
     }
@@ -176,6 +181,23 @@ impl Timeline {
             group.batch_probe.get_or_init(|| Rc::clone(&probe));
         }
         self.batch.probe = Some(probe);
+    }
+
+    fn echo(&mut self, stamp: u64, wants_reply: bool, at: Moment) {
+        let awaited = self.probes.unanswered();
+        if self.probes.echo(stamp, at) {
+            if let Some(hole) = self.jumps.echo(awaited - self.probes.unanswered() > 1, at) {
+                self.hole_in_log(hole);
+            }
+        } else if !wants_reply {
+            self.unseen_probe(at);
+        }
+    }
+
+    #[cold]
+    fn hole_in_log(&mut self, (sides, interval): Hole) {
+        self.damage.record(DamageKind::MissingInputs, interval.until.frame());
+        sides.iter().for_each(|&lost| self.gap(lost, interval));
     }
 
     #[cold]

@@ -82,6 +82,8 @@ pub struct Shape {
     pub assumed: bool,
     pub mounted: bool,
     pub custom_boxes: bool,
+    /// Its positions lie an unknown height above the base of its box.
+    pub unknown_base: bool,
 }
 
 /// One input from the client.

@@ -11,7 +11,9 @@ mod history;
 mod player;
 mod probes;
 mod session;
+mod shape;
 mod terrain;
+mod tick_jumps;
 
 pub(crate) use builder::Timeline;
 pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Pose, Shape, Size, Stance, Tick};

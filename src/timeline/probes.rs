@@ -73,6 +73,10 @@ impl Probes {
         true
     }
 
+    pub(crate) fn unanswered(&self) -> usize {
+        self.unanswered.len()
+    }
+
     pub(crate) fn are_dense(&self) -> bool {
         self.median.is_dense()
     }

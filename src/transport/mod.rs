@@ -87,7 +87,7 @@ pub(crate) trait Receiver {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PathStats {
     pub datagrams: u64,
-    /// Datagrams that never passed the capture point, or had to be sent again.
+    /// Datagrams that never passed the capture point, or were lost beyond it and sent again.
     pub lost: u64,
     /// The shortest time from data passing the capture point to its ACK passing back.
     pub shortest_round_trip: Option<Span>,

@@ -28,6 +28,10 @@ impl RangeSet {
     }
 
     pub(crate) fn fill(&mut self, range: Range<u64>) {
+        if let Some(last) = self.runs.last_mut().filter(|last| last.end == range.start) {
+            last.end = last.end.max(range.end);
+            return;
+        }
         let first = self.runs.partition_point(|run| run.end < range.start);
         let last = self.runs.partition_point(|run| run.start <= range.end).max(first);
         let merged =

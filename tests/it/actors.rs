@@ -48,6 +48,57 @@ fn the_box_comes_from_metadata_or_a_players_default() {
 }
 
 #[test]
+fn a_size_that_is_sent_scaled_and_with_its_scale_is_unknown() {
+    let scaled = |scale: f32| [Meta::Width(0.6 * scale), Meta::Height(1.8 * scale), Meta::Scale(scale)];
+    for scale in [0.5, 2.0] {
+        assert_eq!(runs(&standing(player(&scaled(scale)), [0.0; 3], |_| Vec::new()), "status"), ["unknown-size"]);
+        let grow = |n| [(3, scale), (5, 1.0)].map(|(tick, to)| when(n, tick, packets::set_data(TARGET, &scaled(to))));
+        let rows = standing(packets::add_mob(TARGET, HERE, &scaled(1.0)), [0.0; 3], |n| grow(n).concat());
+        assert_eq!(runs(&rows, "status"), ["judged", "unknown-size", "judged"]);
+    }
+}
+
+#[test]
+fn a_bare_hit_box_is_custom_only_if_it_differs_from_the_size() {
+    for (meta, status) in [
+        (&[Meta::BareBox(0.6, 1.8)][..], "judged"),
+        (&[Meta::BareBox(0.6, 1.5), Meta::Height(1.5)], "judged"),
+        (&[Meta::BareBox(0.6, 1.5)], "custom-hitbox"),
+        (&[Meta::ListedBox(0.6, 1.8)], "custom-hitbox"),
+    ] {
+        assert_eq!(runs(&standing(player(meta), [0.0; 3], |_| Vec::new()), "status"), [status]);
+    }
+}
+
+#[test]
+fn an_actor_with_a_y_offset_is_unverifiable_whether_or_not_the_server_adds_it() {
+    let size = [Meta::Width(0.98), Meta::Height(0.7)];
+    for (kind, in_spawn, in_moves, status) in [
+        ("minecraft:minecart", 0.35, 0.35, "unknown-base"),
+        ("minecraft:command_block_minecart", 0.0, 0.0, "unknown-base"),
+        ("minecraft:chest_boat", 0.375, 0.375, "unknown-base"),
+        ("boat<>", 0.35, 0.35, "unknown-base"),
+        ("minecraft:tnt", 0.0, 0.49, "unknown-base"),
+        ("minecraft:falling_block", 0.0, 0.0, "unknown-base"),
+        ("minecraft:goat", 0.0, 0.0, "judged"),
+    ] {
+        let spawn = packets::add_actor(TARGET, kind, [8.0, 64.0 + in_spawn, 8.0], &size);
+        let step = |_| vec![packets::delta(TARGET, [None, Some(64.0 + in_moves), None], false, 0)];
+        assert_eq!(runs(&standing(spawn, [0.0, 0.1, -0.59], step), "status"), [status], "{kind}");
+    }
+}
+
+#[test]
+fn a_sleeper_is_unverifiable_until_it_has_woken_and_converged() {
+    for [sleep, wake] in [[1 << 12, 0].map(Meta::MoreFlags), [2, 0].map(Meta::PlayerFlags)] {
+        let set = |meta| packets::set_data(TARGET, &[meta]);
+        let rows = duel_with(|n| [when(n, 50, set(sleep)), when(n, 70, set(wake))].concat());
+        assert_eq!(runs(&rows, "status"), ["judged", "unknown-base", "judged"]);
+        assert_eq!(rows.iter().filter(|row| row["status"] == *"unknown-base").count(), (51..=90).step_by(3).count());
+    }
+}
+
+#[test]
 fn sneaking_every_other_tick_changes_the_box_every_tick() {
     let toggle = |n| vec![packets::set_data(TARGET, &[Meta::Height(if n % 2 == 1 { 1.5 } else { 1.8 })])];
     for (row, above) in standing(player(&[]), [0.0, 1.8, 0.0], toggle).iter().zip([0.2, 0.0].iter().cycle()) {

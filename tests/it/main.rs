@@ -8,6 +8,7 @@ mod fight_files;
 mod forms;
 mod foul_tables;
 mod gate;
+mod inspect;
 mod limits;
 mod malformed;
 mod nethernet;

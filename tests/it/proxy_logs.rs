@@ -41,6 +41,34 @@ fn the_echo_of_an_unlogged_probe_is_a_gap() {
     assert_eq!(runs(&rows, "status"), ["judged", "gap", "judged"]);
 }
 
+#[test]
+fn a_jump_in_the_tick_numbers_is_a_gap_where_records_are_missing() {
+    let whole = Script::duel(150, true);
+    let expected = sandbox(&proxy_log::write(&whole, 5)).rows("log.pcap2");
+    for (since, until, loses_server) in
+        [(at(60), at(66), true), (at(61), at(62), true), (at(61) + 15, at(62) + 15, true), (at(60), at(66), false)]
+    {
+        let mut script = whole.clone();
+        script
+            .0
+            .retain(|batch| !(since..until).contains(&(batch.micros / 1000)) || !(batch.from_client || loses_server));
+        let (rows, run) = sandbox(&proxy_log::write(&script, 5)).analyze("log.pcap2");
+        run.complains("tick numbers jump");
+        assert_eq!(runs(&rows, "status")[..2], ["judged", "gap"]);
+        assert!(runs(&rows, "interp_cause").iter().all(|&cause| cause != "unexplained"));
+        assert_eq!(rows.last().unwrap()["interp_dev"], expected.last().unwrap()["interp_dev"]);
+    }
+}
+
+#[test]
+fn a_client_that_skips_ticks_while_the_log_goes_on_leaves_no_gap() {
+    for skipped in [61..62, 61..68] {
+        let mut script = Script::duel(150, true);
+        script.0.retain(|batch| !skipped.clone().any(|tick| batch.micros == (at(tick) + 20) * 1000));
+        assert_eq!(runs(&sandbox(&proxy_log::write(&script, 5)).rows("log.pcap2"), "status"), ["judged"]);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(12))]
     #[test]

@@ -118,12 +118,14 @@ pub(crate) fn link(body: &mut Reader<'_>, layout: &Layout) -> Result<ActorLink, 
 }
 
 #[inline]
-pub(crate) fn move_absolute(body: &mut Reader<'_>) -> Result<Movement, Unreadable> {
+pub(crate) fn move_absolute(body: &mut Reader<'_>, layout: &Layout) -> Result<Movement, Unreadable> {
     const TELEPORT: u8 = 0x02;
+    const FORCE_COMPLETION: u8 = 0x08;
     let actor = body.field("runtime id", Reader::runtime_id)?;
     let flags = body.field("flags", Reader::u8)?;
     let position = body.field("position", position)?;
-    Ok(Movement::new(actor, position.to_array().map(Some), flags & TELEPORT != 0))
+    let force_completion = layout.absolute_has_completion && flags & FORCE_COMPLETION != 0;
+    Ok(Movement { force_completion, ..Movement::new(actor, position.to_array().map(Some), flags & TELEPORT != 0) })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::FromRepr)]

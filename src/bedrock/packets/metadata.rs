@@ -6,6 +6,7 @@ use super::fields::Fields;
 use super::{Unreadable, nbt};
 use crate::bedrock::version::Layout;
 use crate::model::{Malformed, Reader};
+use glam::Vec3;
 
 /// An update holds only some keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,15 +15,48 @@ pub(crate) struct Metadata {
     pub height: Option<f32>,
     pub scale: Option<f32>,
     pub riding: Option<bool>,
-    pub custom_boxes: Option<bool>,
+    /// Two keys can say that an actor sleeps, and servers set either or both.
+    pub sleeping: Option<bool>,
+    pub in_bed: Option<bool>,
+    pub hit_boxes: Option<HitBoxes>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum HitBoxes {
+    None,
+    /// The extent of a box that is in no list. Allay repeats every actor's size so.
+    Bare(Vec3),
+    Custom,
+}
+
+impl HitBoxes {
+    fn of(tag: &[u8]) -> HitBoxes {
+        // Every box has this member, however it is wrapped.
+        if !tag.windows(4).any(|name| name == b"MinX") {
+            return HitBoxes::None;
+        }
+        let bare_extent = || {
+            let members = nbt::floats(tag)?;
+            let member = |name: &str| Some(members.iter().find(|member| member.0 == name.as_bytes())?.1);
+            let point = |[x, y, z]: [&str; 3]| Some(Vec3::new(member(x)?, member(y)?, member(z)?));
+            let extent = point(["MaxX", "MaxY", "MaxZ"])? - point(["MinX", "MinY", "MinZ"])?;
+            point(["PivotX", "PivotY", "PivotZ"]).is_none_or(|pivot| pivot == Vec3::ZERO).then_some(extent)
+        };
+        bare_extent().map_or(HitBoxes::Custom, HitBoxes::Bare)
+    }
 }
 
 const FLAGS: u64 = 0;
+const PLAYER_FLAGS: u64 = 26;
 const SCALE: u64 = 38;
 const WIDTH: u64 = 53;
 const HEIGHT: u64 = 54;
+const MORE_FLAGS: u64 = 92;
 const HIT_BOXES: u64 = 118;
 const RIDING_BIT: u32 = 2;
+const IN_BED_BIT: u32 = 1;
+/// Flag 76.
+const SLEEPING_BIT: u32 = 12;
 
 #[derive(Clone, Copy, strum::FromRepr)]
 #[repr(u64)]
@@ -58,12 +92,16 @@ pub(crate) fn read(reader: &mut Reader<'_>, layout: &Layout) -> Result<Metadata,
             (ValueType::Long, FLAGS) => {
                 metadata.riding = Some(entry.field("actor flags", Reader::zigzag)? >> RIDING_BIT & 1 == 1);
             }
+            (ValueType::Long, MORE_FLAGS) => {
+                metadata.sleeping = Some(entry.field("actor flags", Reader::zigzag)? >> SLEEPING_BIT & 1 == 1);
+            }
+            (ValueType::Byte, PLAYER_FLAGS) => {
+                metadata.in_bed = Some(entry.field("player flags", Reader::u8)? >> IN_BED_BIT & 1 == 1);
+            }
             (ValueType::Nbt, HIT_BOXES) => {
                 let start = entry.rest();
                 nbt::skip(entry)?;
-                // Servers differ on whether the boxes are in a list, but every box has this field.
-                let tag = &start[..start.len() - entry.rest().len()];
-                metadata.custom_boxes = Some(tag.windows(4).any(|name| name == b"MinX"));
+                metadata.hit_boxes = Some(HitBoxes::of(&start[..start.len() - entry.rest().len()]));
             }
             (ValueType::Byte, _) => entry.skip_field(VALUE, 1)?,
             (ValueType::Short, _) => entry.skip_field(VALUE, 2)?,

@@ -27,7 +27,7 @@ mod vectors;
 pub(crate) use actor::{ActorLink, Movement, Spawn};
 pub(crate) use client::{Aim, ClientPacket, InputFlag, InputFlagSet, read_client};
 pub(crate) use fields::name_of;
-pub(crate) use metadata::Metadata;
+pub(crate) use metadata::{HitBoxes, Metadata};
 pub(crate) use terrain::Terrain;
 
 use super::version::Layout;
@@ -157,7 +157,7 @@ pub(crate) fn read_server(
         PacketKind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
         PacketKind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
         PacketKind::RemoveActor => ServerPacket::Remove(body.field("unique id", Reader::unique_id)?),
-        PacketKind::MoveActorAbsolute => ServerPacket::Move(actor::move_absolute(body)?),
+        PacketKind::MoveActorAbsolute => ServerPacket::Move(actor::move_absolute(body, layout)?),
         PacketKind::MoveActorDelta => ServerPacket::Move(actor::move_delta(body, layout)?),
         PacketKind::MovePlayer => return Ok(actor::move_player(body)?.map(ServerPacket::Move)),
         PacketKind::SetActorData => {

@@ -32,6 +32,21 @@ pub(crate) fn skip(reader: &mut Reader<'_>) -> Result<(), Unreadable> {
     skip_named(reader, 0).map(drop)
 }
 
+/// The members of a compound that holds nothing but floats. `None` for any other tag.
+pub(crate) fn floats(tag: &[u8]) -> Option<Vec<(&[u8], f32)>> {
+    let mut reader = Reader::new(tag);
+    read_tag(&mut reader).ok().filter(|&tag| tag == Tag::Compound)?;
+    reader.prefixed().ok()?;
+    let mut members = Vec::new();
+    loop {
+        match read_tag(&mut reader).ok()? {
+            Tag::End => return Some(members),
+            Tag::Float => members.push((reader.prefixed().ok()?, reader.f32_le().ok()?)),
+            _ => return None,
+        }
+    }
+}
+
 fn read_tag(reader: &mut Reader<'_>) -> Result<Tag, Unreadable> {
     reader.field(TAG, |tag| Tag::from_repr(tag.u8()?).ok_or(Malformed))
 }

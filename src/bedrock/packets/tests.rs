@@ -21,7 +21,7 @@ fn attack_bytes(protocol: u32) -> String {
         ..=975 => "1e 00 03 00 07 01 04 d804 0100 00 01 12 00",
         1001 => "1e 00 00 01 03 01 00 07 02 04 2c01 0100 00 01 00 12 00",
         2168 | 2169 => "1e 00 00 01 03 01 00 07 02 04 2c01 0100 00 01 12 00",
-        2193 => "1e 00 00 03 00 07 02 04 2c01 0100 00 01 12 00",
+        2192 | 2193 => "1e 00 00 03 00 07 02 04 2c01 0100 00 01 12 00",
         _ => "1e 00 00 03 00 07 02 04 00 2c01 0100 00 01 12 00",
     };
     format!("{head} 0a 00000000000000000000 0000803f 00000040 00008040 0000003f 0000803f 00000040")
@@ -43,6 +43,15 @@ fn an_attack_in_another_layout_is_malformed_and_never_misread() {
             let result = read(read_client, protocol, &attack_bytes(written));
             assert!(matches!(result, Err(Unreadable::Malformed { .. })), "{written} read as {protocol}: {result:?}");
         }
+    }
+}
+
+#[test]
+fn flag_8_of_an_absolute_move_forces_completion_from_975() {
+    for &(protocol, ..) in VERSIONS {
+        let packet = read(read_server, protocol, "12 07 08 0000803f 00000040 00008040 000000");
+        let Ok(Some(ServerPacket::Move(movement))) = packet else { panic!("{protocol}: {packet:?}") };
+        assert_eq!((movement.force_completion, movement.teleport), (protocol >= 975, false), "{protocol}");
     }
 }
 
@@ -92,7 +101,7 @@ fn a_misfit_names_its_field_and_where_that_starts() {
 #[test]
 fn metadata_is_read_past_nested_nbt() {
     let hex = "27 07 02 76 05 0a00 09 0142 0a 02 05 044d696e58 00000000 00 00 36 03 0000c03f";
-    let metadata = Metadata { height: Some(1.5), custom_boxes: Some(true), ..Metadata::default() };
+    let metadata = Metadata { height: Some(1.5), hit_boxes: Some(HitBoxes::Custom), ..Metadata::default() };
     assert_eq!(read(read_server, 685, hex), Ok(Some(ServerPacket::Data(RuntimeId(7), metadata))));
 }
 

@@ -27,8 +27,8 @@ fn every_audited_packet_from_the_dedicated_server_decodes_to_sensible_values() {
                 assert_eq!((zombie.name.as_str(), zombie.feet.to_array()), ("minecraft:zombie", [0.5, -60.0, 2.5]));
                 let shape = zombie.metadata;
                 assert_eq!(
-                    (shape.width, shape.height, shape.scale, shape.custom_boxes),
-                    (Some(0.6), Some(1.9), Some(1.0), Some(false))
+                    (shape.width, shape.height, shape.scale, shape.hit_boxes),
+                    (Some(0.6), Some(1.9), Some(1.0), Some(super::HitBoxes::None))
                 );
             }
             ServerPacket::Move(step) => {

@@ -105,7 +105,9 @@ fn positions(events: &[Event]) -> Vec<Option<(DVec3, bool)>> {
         match event.change {
             Change::Spawn { feet } => newest = Some((feet, true)),
             Change::Move(Move { feet, stale, .. }) => newest = Some((feet, !stale)),
-            Change::Shape(shape) => is_plain = !shape.mounted && !shape.custom_boxes,
+            Change::Shape(shape) => {
+                is_plain = shape.size.is_some() && !shape.mounted && !shape.custom_boxes && !shape.unknown_base;
+            }
             Change::Remove => {}
         }
         newest.map(|(feet, is_fresh)| (feet, is_fresh && is_plain))

@@ -4,6 +4,7 @@ use super::stored::{At, Origin, StoredChange, StoredHeader, StoredRecord, Stored
 use super::{FightFileError, Provenance};
 use crate::bedrock::packets::Aim;
 use crate::model::{FrameId, Moment, RuntimeId, Span, Timestamp, printable};
+use crate::timeline::shape::has_y_offset;
 use crate::timeline::{
     Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Lag, Move, SessionFacts, Shape, Size, Stance,
     Tick,
@@ -56,12 +57,16 @@ impl Origin {
                     StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale } => {
                         Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale })
                     }
-                    StoredChange::Shape { size, assumed, mounted, custom_boxes } => Change::Shape(Shape {
-                        size: size.map(|(width, height)| Size { width, height }),
-                        assumed,
-                        mounted,
-                        custom_boxes,
-                    }),
+                    StoredChange::Shape { size, assumed, mounted, custom_boxes, unknown_base } => {
+                        Change::Shape(Shape {
+                            size: size.map(|(width, height)| Size { width, height }),
+                            assumed,
+                            mounted,
+                            custom_boxes,
+                            // Older files lack it.
+                            unknown_base: unknown_base || (!fight.target_is_player && has_y_offset(&fight.target)),
+                        })
+                    }
                     StoredChange::Remove => Change::Remove,
                 },
             }),

@@ -109,6 +109,8 @@ pub(super) enum StoredChange {
         assumed: bool,
         mounted: bool,
         custom_boxes: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        unknown_base: bool,
     },
     Remove,
 }

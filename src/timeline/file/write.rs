@@ -27,11 +27,12 @@ impl Origin {
                 Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale }) => {
                     StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale }
                 }
-                Change::Shape(Shape { size, assumed, mounted, custom_boxes }) => StoredChange::Shape {
+                Change::Shape(Shape { size, assumed, mounted, custom_boxes, unknown_base }) => StoredChange::Shape {
                     size: size.map(|size| (size.width, size.height)),
                     assumed,
                     mounted,
                     custom_boxes,
+                    unknown_base,
                 },
                 Change::Remove => StoredChange::Remove,
             },

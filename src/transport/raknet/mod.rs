@@ -23,6 +23,8 @@ struct RakNetSender {
     reliable: Counter<24>,
     order: SmallVec<[Counter<24>; 1]>,
     datagrams: RangeSet,
+    /// The datagrams that were acknowledged, or never passed. What lies between was lost beyond the capture point.
+    accounted: RangeSet,
     splits: Splits,
     seen: u64,
     resent: u64,
@@ -50,6 +52,9 @@ impl RakNet {
             Ok(RakNetDatagram::Data { number, frames }) if frames.are_sound() => {
                 let sender = &mut self.senders[side];
                 let packet = sender.datagram.advance(number);
+                if let Some(next) = sender.datagrams.end().filter(|&next| next < packet) {
+                    sender.accounted.fill(next..packet);
+                }
                 if sender.datagrams.insert(packet) {
                     let mut resent = false;
                     for frame in frames {
@@ -66,6 +71,7 @@ impl RakNet {
                         self.link.suspect(side.other(), unseen);
                     }
                     self.link.acknowledge(side.other(), &packets, out);
+                    self.senders[side.other()].accounted.fill(packets);
                 }
             }
             Ok(RakNetDatagram::Nack(records)) => {
@@ -138,7 +144,8 @@ impl RakNet {
         let skipped = sender.datagrams.skipped();
         PathStats {
             datagrams: sender.seen + skipped,
-            lost: sender.resent + skipped,
+            // Each sign alone misleads: go-raknet resends what has arrived, and a sniffer can miss an ACK.
+            lost: skipped + sender.resent.min(sender.accounted.skipped()),
             shortest_round_trip: self.link.sides[side].ledger.shortest_round_trip,
         }
     }

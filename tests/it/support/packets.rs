@@ -66,6 +66,18 @@ pub enum Meta {
     Width(f32),
     Height(f32),
     Flags(u64),
+    MoreFlags(u64),
+    PlayerFlags(u8),
+    /// A hit box of this width and height, in no list.
+    BareBox(f32, f32),
+    ListedBox(f32, f32),
+}
+
+/// The members of an NBT compound, and its end.
+fn hit_box(width: f32, height: f32) -> Vec<u8> {
+    let members = [("MinX", 0.0), ("MinY", 0.0), ("MinZ", 0.0), ("MaxX", width), ("MaxY", height), ("MaxZ", width)];
+    let member = |(name, value): (&str, f32)| [vec![5], prefixed(name.as_bytes()), floats(&[value])].concat();
+    members.into_iter().flat_map(member).chain([0]).collect()
 }
 
 fn metadata(entries: &[Meta]) -> Vec<u8> {
@@ -74,6 +86,12 @@ fn metadata(entries: &[Meta]) -> Vec<u8> {
         Meta::Width(value) => [&[53, 3, 3], &floats(&[value])[..]].concat(),
         Meta::Height(value) => [&[54, 3, 3], &floats(&[value])[..]].concat(),
         Meta::Flags(bits) => [vec![0, 7, 7], varint(bits * 2)].concat(),
+        Meta::MoreFlags(bits) => [vec![92, 7, 7], varint(bits * 2)].concat(),
+        Meta::PlayerFlags(bits) => vec![26, 0, 0, bits],
+        Meta::BareBox(width, height) => [vec![118, 5, 5, 10, 0], hit_box(width, height)].concat(),
+        Meta::ListedBox(width, height) => {
+            [&[118, 5, 5, 10, 0, 9][..], &prefixed(b"Hitboxes"), &[10, 2], &hit_box(width, height), &[0]].concat()
+        }
     });
     [entries.len() as u8].into_iter().chain(encoded).collect()
 }
@@ -89,9 +107,13 @@ pub fn add_player(id: u64, name: &str, feet: Point, meta: &[Meta]) -> Packet {
 }
 
 pub fn add_mob(id: u64, feet: Point, meta: &[Meta]) -> Packet {
+    add_actor(id, "minecraft:zombie", feet, meta)
+}
+
+pub fn add_actor(id: u64, kind: &str, feet: Point, meta: &[Meta]) -> Packet {
     packet(
         13,
-        &[&unique(id), &varint(id), &prefixed(b"minecraft:zombie"), &floats(&feet), &[0; 29], &metadata(meta), &[0; 4]],
+        &[&unique(id), &varint(id), &prefixed(kind.as_bytes()), &floats(&feet), &[0; 29], &metadata(meta), &[0; 4]],
     )
 }
 
