@@ -41,7 +41,9 @@ impl Status {
     pub fn meaning(self) -> &'static str {
         match self {
             Status::Judged => "judged",
-            Status::SizeAssumed => "a gap may have hidden a change of size, so the last known size is used",
+            Status::SizeAssumed => {
+                "a gap may have hidden a change of size, or the scale may count twice, so the last size sent is used"
+            }
             Status::NoClick => "the client sent no click position, as the game does before 1.26.30",
             Status::InvalidClick => "the click or the attacker's position is not a number",
             Status::Gap => "the capture missed something, and the trackers had not converged again",
@@ -49,7 +51,7 @@ impl Status {
             Status::UnknownTarget => {
                 "the server had confirmed no spawn or position for the target, or had confirmed its removal"
             }
-            Status::UnknownSize => "the target's size was never sent, or was sent already scaled and with its scale",
+            Status::UnknownSize => "the target is a mob whose size was never sent",
             Status::UnknownBase => {
                 "the target is a minecart, boat, TNT, falling block or sleeper, which servers send at different heights"
             }

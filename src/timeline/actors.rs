@@ -219,7 +219,7 @@ impl Actor {
         let description = &self.description;
         let shape = Shape {
             size: description.size(self.is_player),
-            assumed: self.stale_sizes != [false; 3],
+            assumed: self.stale_sizes != [false; 3] || description.may_be_shrunk_twice(self.is_player),
             mounted: self.linked || self.seated || description.is_riding(),
             custom_boxes: description.has_custom_boxes(self.is_player),
             unknown_base: self.has_y_offset || description.is_asleep(),

@@ -78,7 +78,7 @@ pub struct Size {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     pub size: Option<Size>,
-    /// A gap may have hidden a change of size.
+    /// A gap may have hidden a change of size, or the scale may be in it twice.
     pub assumed: bool,
     pub mounted: bool,
     pub custom_boxes: bool,

@@ -56,13 +56,15 @@ impl Description {
 
     pub(super) fn size(&self, is_player: bool) -> Option<Size> {
         let ((width, height), scale) = (self.width_and_height(is_player)?, self.known.scale.unwrap_or(1.0));
-        // Dragonfly sends a size that it has scaled, and the scale too. A client may or may not apply it again.
-        let is_scaled_already = self.width_follows_scale || (is_player && same(width, PLAYER_WIDTH * scale));
-        if is_scaled_already && !same(scale, 1.0) {
-            return None;
-        }
         let [width, height] = [width, height].map(|sent| f64::from(sent) * f64::from(scale));
         [width, height].iter().all(|blocks| blocks.is_finite() && *blocks >= 0.0).then_some(Size { width, height })
+    }
+
+    /// Whether a client's box may be larger than `size`. Dragonfly sends a size that it has scaled, and the scale too,
+    /// which a client may or may not apply again.
+    pub(super) fn may_be_shrunk_twice(&self, is_player: bool) -> bool {
+        let (Some(width), Some(scale)) = (self.known.width, self.known.scale) else { return false };
+        scale < 1.0 - ROUNDING && (self.width_follows_scale || (is_player && same(width, PLAYER_WIDTH * scale)))
     }
 
     pub(super) fn has_custom_boxes(&self, is_player: bool) -> bool {

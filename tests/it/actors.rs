@@ -48,14 +48,17 @@ fn the_box_comes_from_metadata_or_a_players_default() {
 }
 
 #[test]
-fn a_size_that_is_sent_scaled_and_with_its_scale_is_unknown() {
+fn a_size_that_may_be_shrunk_twice_is_assumed_until_the_clicks_show_it() {
     let scaled = |scale: f32| [Meta::Width(0.6 * scale), Meta::Height(1.8 * scale), Meta::Scale(scale)];
-    for scale in [0.5, 2.0] {
-        assert_eq!(runs(&standing(player(&scaled(scale)), [0.0; 3], |_| Vec::new()), "status"), ["unknown-size"]);
-        let grow = |n| [(3, scale), (5, 1.0)].map(|(tick, to)| when(n, tick, packets::set_data(TARGET, &scaled(to))));
-        let rows = standing(packets::add_mob(TARGET, HERE, &scaled(1.0)), [0.0; 3], |n| grow(n).concat());
-        assert_eq!(runs(&rows, "status"), ["judged", "unknown-size", "judged"]);
-    }
+    let [on_shrunk_once, on_shrunk_twice] = [0.15, 0.075].map(|half_width: f32| [0.0, 0.3, -half_width - 0.1]);
+    let rows = standing(player(&scaled(0.5)), on_shrunk_once, |_| Vec::new());
+    assert_eq!(runs(&rows, "status"), ["size-assumed"]);
+    assert!(!runs(&rows, "interp_cause").contains(&"unexplained"));
+    assert_eq!(runs(&standing(player(&scaled(0.5)), on_shrunk_twice, |_| Vec::new()), "status"), ["judged"]);
+
+    let shrink = |n| [(3, 0.5), (5, 1.0)].map(|(tick, to)| when(n, tick, packets::set_data(TARGET, &scaled(to))));
+    let rows = standing(packets::add_mob(TARGET, HERE, &scaled(1.0)), on_shrunk_once, |n| shrink(n).concat());
+    assert_eq!(runs(&rows, "status"), ["judged", "size-assumed", "judged"]);
 }
 
 #[test]

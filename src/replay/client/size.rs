@@ -1,4 +1,4 @@
-//! Shows a target's size again, after a gap that may have hidden a change of it.
+//! Shows a target's size again, after a gap that may have hidden a change of it, or where its scale is in doubt.
 //!
 //! Between one gap or change of shape and the next, the size is constant. Clicks exactly on the sides of the last known
 //! box show its width. They show its height only as far up as the highest of them, unless they are on its top.
