@@ -48,7 +48,7 @@ mod timeline;
 mod transport;
 
 pub use audit::AttackRecord;
-pub use capture::Direction;
+pub use capture::{Contents, Direction};
 pub use engine::{Engine, Event, FightReport, FileReport, SessionReport};
 pub use keys::KeyError;
 pub use model::Timestamp;

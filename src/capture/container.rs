@@ -34,13 +34,31 @@ pub(crate) fn open(stream: Stream) -> Result<(Format, Stream), CaptureError> {
         [0x0a, 0x0d, 0x0d, 0x0a, ..] | [0xa1, 0xb2, ..] | [_, _, 0xb2, 0xa1, ..] => Format::Capture,
         [b'B', b'T', b'C', b'P', ..] => Format::ProxyLog,
         _ if starts_fight_file(&decode_text(&head)) => Format::FightFile,
-        _ => return Err(CaptureError::Unrecognised),
+        _ => return Err(name_other_file(&decode_text(&head))),
     };
     Ok((format, stream))
 }
 
 fn starts_fight_file(head: &str) -> bool {
     head.trim_start().starts_with('{') && head.contains("\"hitaudit-fight\"")
+}
+
+fn name_other_file(head: &str) -> CaptureError {
+    // pcap's version and pcapng's byte-order mark are ASCII, so they outlive any code page. Only a mangled magic
+    // number, a block's length or a terminal's chatter comes before them, where an archive has a binary header.
+    let follows_text =
+        |mark, binary| head.split_once(mark).is_some_and(|(before, _)| before.matches('\0').count() <= binary);
+    let is_listed = |line: &str| {
+        line.trim_start().starts_with(|first: char| first.is_ascii_digit())
+            && (line.contains(" IP") && line.contains(" > ") || line.contains(" → "))
+    };
+    if follows_text("\x02\0\x04\0\0\0\0\0", 1) || follows_text("M<+\x1a", 3) {
+        CaptureError::SavedAsText
+    } else if head.starts_with("tcpdump: ") || head.lines().any(is_listed) {
+        CaptureError::Listing
+    } else {
+        CaptureError::Unrecognised
+    }
 }
 
 /// Reads the first bytes and chains them back, since pipes and decompressors cannot seek.

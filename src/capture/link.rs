@@ -1,17 +1,26 @@
 //! From a link-layer frame to a UDP datagram, through IP reassembly.
 
-use super::LinkFrame;
+use super::contents::resembles_the_game;
+use super::layers::{Core, Descent, Fragment, IpPayload};
+use super::{Contents, LinkFrame};
 use crate::model::{Span, Timestamp};
+use etherparse::SlicedPacket;
 use etherparse::defrag::{IpDefragPayloadVec, IpDefragPool};
-use etherparse::{EtherType, IpNumber, LaxIpSlice, SingleVlanSlice, SlicedPacket, UdpHeaderSlice};
 use pcap_parser::Linktype;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 /// An address and port in a form that is quick to compare and hash. IPv4 is mapped into IPv6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Endpoint {
     ip: u128,
     port: u16,
+}
+
+impl Endpoint {
+    #[inline]
+    pub(super) fn new(ip: u128, port: u16) -> Endpoint {
+        Endpoint { ip, port }
+    }
 }
 
 impl From<Endpoint> for SocketAddr {
@@ -54,47 +63,68 @@ const LOOSE_FRAGMENTS: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct LinkDecoder {
+    /// A tunnel's packets may be fragments, and so may those inside it.
+    reassemblers: [Reassembler; 2],
+    contents: Contents,
+}
+
+impl LinkDecoder {
+    #[inline]
+    pub(crate) fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
+        let (descent, contents) = (Descent::new(frame.bytes), &mut self.contents);
+        let mut core = descent.link(frame.link, frame.bytes);
+        for reassembler in &mut self.reassemblers {
+            let Some(Core::Fragment(fragment)) = core else { break };
+            core = reassembler.descend(descent, fragment, now, contents);
+        }
+        match core {
+            Some(Core::Udp(datagram)) => {
+                contents.note_datagram(datagram.payload);
+                return Unpacked::Udp(datagram);
+            }
+            Some(Core::UnsupportedLink(link)) => return Unpacked::UnsupportedLink(link),
+            Some(Core::Tcp) => contents.tcp += 1,
+            Some(Core::Ipsec) => contents.encrypted_tunnel += 1,
+            Some(Core::EncryptedWifi) => contents.encrypted_wifi += 1,
+            Some(Core::TooDeep | Core::Fragment(_)) => contents.too_deep += 1,
+            None => {}
+        }
+        Unpacked::Other
+    }
+
+    /// What the frames since the last call held.
+    pub(crate) fn take_contents(&mut self) -> Contents {
+        std::mem::take(&mut self.contents)
+    }
+}
+
+#[derive(Default)]
+struct Reassembler {
     pool: IpDefragPool<Timestamp>,
     swept: Timestamp,
     loose: usize,
     reassembled: Option<IpDefragPayloadVec>,
 }
 
-impl LinkDecoder {
-    #[inline]
-    pub(crate) fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
-        match ip_packet(frame.link, frame.bytes) {
-            Ok(ip) => ip.and_then(|ip| self.udp(ip, frame.bytes.len(), now)).map_or(Unpacked::Other, Unpacked::Udp),
-            Err(link) => Unpacked::UnsupportedLink(link),
+impl Reassembler {
+    /// Goes on into the packet that this fragment completes, if any.
+    fn descend(
+        &mut self,
+        descent: Descent,
+        Fragment { packet, payload, is_first }: Fragment<'_>,
+        now: Timestamp,
+        contents: &mut Contents,
+    ) -> Option<Core<'_>> {
+        let is_game = |core| matches!(core, Some(Core::Udp(datagram)) if resembles_the_game(datagram.payload));
+        if is_first && !payload.incomplete {
+            contents.first_fragments +=
+                u64::from(is_game(descent.transport(IpPayload { incomplete: true, ..payload })));
         }
-    }
-
-    #[inline]
-    fn udp<'a>(&'a mut self, bytes: &'a [u8], captured: usize, now: Timestamp) -> Option<UdpDatagram<'a>> {
-        // Lax, because strict slicing rejects cut frames and the zero lengths that offload leaves.
-        let sliced = LaxIpSlice::from_slice(bytes);
-        let mapped = |v4: Ipv4Addr| v4.to_ipv6_mapped().to_bits();
-        let (source, destination, ip) = match &sliced.as_ref().ok()?.0 {
-            LaxIpSlice::Ipv4(v4) => {
-                (mapped(v4.header().source_addr()), mapped(v4.header().destination_addr()), v4.payload())
-            }
-            LaxIpSlice::Ipv6(v6) => {
-                (v6.header().source_addr().to_bits(), v6.header().destination_addr().to_bits(), v6.payload())
-            }
-        };
-        if ip.ip_number != IpNumber::UDP {
-            return None;
-        }
-        let segment = if ip.fragmented { self.reassemble(bytes, now)? } else { ip.payload };
-        let header = UdpHeaderSlice::from_slice(segment).ok()?;
-        let length = usize::from(header.length());
-        let payload = segment.get(8..length).unwrap_or(&segment[8..]);
-        Some(UdpDatagram {
-            source: Endpoint { ip: source, port: header.source_port() },
-            destination: Endpoint { ip: destination, port: header.destination_port() },
-            payload,
-            cut_at: (ip.incomplete && length > segment.len()).then_some(captured),
-        })
+        let IpPayload { source, destination, protocol, .. } = payload;
+        let bytes = self.reassemble(packet, now)?;
+        let core = descent.transport(IpPayload { source, destination, protocol, bytes, incomplete: false });
+        contents.reassembled += u64::from(is_game(core));
+        core
     }
 
     fn reassemble(&mut self, bytes: &[u8], now: Timestamp) -> Option<&[u8]> {
@@ -115,31 +145,4 @@ impl LinkDecoder {
         self.loose = self.loose.saturating_sub(2);
         Some(&self.reassembled.insert(whole).payload)
     }
-}
-
-/// Strips the link header and any VLAN tags. `Ok(None)` is a frame that holds no IP.
-#[inline]
-fn ip_packet(link: Linktype, bytes: &[u8]) -> Result<Option<&[u8]>, Linktype> {
-    const RAW_ON_BSD: Linktype = Linktype(12);
-    const RAW_ON_OPENBSD: Linktype = Linktype(14);
-    let typed = |at: usize, header: usize| {
-        let (mut kind, mut rest) =
-            (EtherType(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?)), bytes.get(header..)?);
-        while let EtherType::VLAN_TAGGED_FRAME | EtherType::PROVIDER_BRIDGING | EtherType::VLAN_DOUBLE_TAGGED_FRAME =
-            kind
-        {
-            let tag = SingleVlanSlice::from_slice(rest).ok()?;
-            (kind, rest) = (tag.ether_type(), tag.payload_slice());
-        }
-        matches!(kind, EtherType::IPV4 | EtherType::IPV6).then_some(rest)
-    };
-    Ok(match link {
-        Linktype::ETHERNET => typed(12, 14),
-        Linktype::LINUX_SLL => typed(14, 16),
-        Linktype::LINUX_SLL2 => typed(0, 20),
-        // The loopback header's family has no fixed byte order or value, but the IP version says the same.
-        Linktype::NULL | Linktype::LOOP => bytes.get(4..),
-        Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | RAW_ON_BSD | RAW_ON_OPENBSD => Some(bytes),
-        other => return Err(other),
-    })
 }

@@ -1,13 +1,18 @@
 //! From a file's bytes to UDP datagrams, or to the plain packets of a proxy log.
 
 mod container;
+mod contents;
+mod headers;
+mod layers;
 mod link;
 mod pcap;
 mod proxy_log;
+mod relay;
 mod s2;
 mod window;
 
 pub(crate) use container::{Format, Stream, open};
+pub use contents::Contents;
 pub(crate) use link::{Endpoint, LinkDecoder, UdpDatagram, Unpacked};
 pub(crate) use pcap::{LinkFrame, PcapReader, PcapRecord};
 pub use proxy_log::Direction;
@@ -26,6 +31,13 @@ pub enum CaptureError {
          unpack an archive first, and convert other captures with `editcap -F pcapng` or `pktmon etl2pcap`"
     )]
     Unrecognised,
+    #[error(
+        "it is a capture that a shell saved as text, which cannot be undone; let the sniffer write the file, as \
+         `tcpdump -w fight.pcap` does, with no `>`, PowerShell pipe or `ssh -t`"
+    )]
+    SavedAsText,
+    #[error("it is a sniffer's printed text, without the packets; write a pcap file with `tcpdump -w fight.pcap`")]
+    Listing,
     #[error("it is cut off inside a record")]
     CutOff,
     #[error("it has a corrupt record")]
@@ -36,6 +48,13 @@ pub enum CaptureError {
     Limit(#[from] Limit),
     #[error("{0}")]
     Io(io::Error),
+}
+
+impl CaptureError {
+    /// Whether the file holds no recording at all.
+    pub fn is_other_file(&self) -> bool {
+        matches!(self, Self::Empty | Self::Unrecognised | Self::SavedAsText | Self::Listing)
+    }
 }
 
 impl From<io::Error> for CaptureError {

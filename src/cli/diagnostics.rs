@@ -1,5 +1,6 @@
 //! Turns what the pipeline reports of files and sessions into warnings, or into the error of a run that found nothing.
 
+use super::holdings::{Holdings, RECORD};
 use crate::bedrock::Protocol;
 use crate::engine::{FileReport, SessionReport};
 use crate::model::limits::LIVE_SESSIONS;
@@ -44,6 +45,7 @@ pub(crate) struct Diagnostics {
     readable_files: u64,
     readable_sessions: u64,
     frames: u64,
+    holdings: Holdings,
 }
 
 impl Diagnostics {
@@ -75,14 +77,50 @@ impl Diagnostics {
             ));
         }
         if let Some(link) = &file.unsupported_link {
-            self.unread_file(format!("{path}: frames of link type {link} are unsupported and were not read; capture on an Ethernet, loopback or `any` interface"));
+            self.unread_file(format!(
+                "{path}: frames of link type {link} are unsupported and were not read; record with `{RECORD}`"
+            ));
         }
+        self.contents(file);
         if file.stray_dtls {
             let refusal = Refusal::UnknownDtls(Box::new(Refusal::NoDtlsHandshake));
             self.dtls_hint.get_or_insert_with(|| format!("{path}, a flow: {refusal}"));
         }
         if let Some(captured) = file.cut_at {
             self.snapshot_hint = Some(format!("{path}: {}", Refusal::SnapshotLength(captured)));
+        }
+    }
+
+    fn contents(&mut self, file: &FileReport) {
+        let (path, contents) = (&file.name.path, &file.contents);
+        self.holdings.add(file);
+        // Beside readable traffic, they are the neighbours'.
+        if contents.encrypted_wifi > 0 && file.udp_datagrams == 0 {
+            self.unread_file(format!(
+                "{path}: {} frames are encrypted Wi-Fi and were not read; on the server or the client, and not in \
+                 monitor mode, record with `{RECORD}`",
+                contents.encrypted_wifi
+            ));
+        }
+        if contents.too_deep > 0 {
+            self.unread_file(format!(
+                "{path}: {} frames have too many wrappers and were not read; at the tunnel's end, record with `{RECORD}`",
+                contents.too_deep
+            ));
+        }
+        if contents.lacks_later_fragments() {
+            self.survived.push(format!(
+                "{path}: {} datagrams have only their first IP fragment, as a filter by port drops the others; \
+                 record with `{RECORD}`",
+                contents.first_fragments
+            ));
+        }
+        if contents.joined > 0 {
+            self.survived.push(format!(
+                "{path}: {} frames each hold several datagrams, joined by offload, which cannot be read; run \
+                 `ethtool -K eth0 gro off tx-udp-segmentation off` on the recorded interface, and record again",
+                contents.joined
+            ));
         }
     }
 
@@ -171,11 +209,7 @@ impl Diagnostics {
         for hint in [self.snapshot_hint.take(), self.dtls_hint.take()].into_iter().flatten() {
             self.survived.push(hint);
         }
-        bail!(
-            "no Bedrock session was found in {} frames; check the capture's interface and filter, and start it before \
-             the client joins (`hitaudit inspect` shows what it holds)",
-            self.frames
-        )
+        bail!("no Bedrock session was found in {} frames: {}", self.frames, self.holdings.advice())
     }
 
     pub(crate) fn fail_with_first_cause(&mut self) -> Result<()> {

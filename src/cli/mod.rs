@@ -8,6 +8,7 @@ mod explain;
 mod extract;
 mod files;
 mod gate;
+mod holdings;
 mod inputs;
 mod inspect;
 mod job;

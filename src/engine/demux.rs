@@ -60,7 +60,7 @@ impl<S: Shards> Demux<S> {
 
     /// Reports the input, with the problem that ended it early. Its sessions stay open.
     pub(crate) fn end_input(&mut self, input: OpenInput, problem: Option<FileProblem>) {
-        self.shards.report(FileReport { problem, ..input.report });
+        self.shards.report(FileReport { problem, contents: self.link.take_contents(), ..input.report });
     }
 
     /// Ends every connection, as no later input continues them.

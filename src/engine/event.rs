@@ -2,7 +2,7 @@
 
 use super::command::InputStart;
 use crate::audit::{AttackRecord, SessionAudit, Tally};
-use crate::capture::{CaptureError, UdpDatagram};
+use crate::capture::{CaptureError, Contents, UdpDatagram};
 use crate::model::{Carrier, Damage, FrameId, Refusal, RuntimeId, Span, Timestamp};
 use crate::replay::client::Arrival;
 use crate::timeline::Fight;
@@ -62,6 +62,8 @@ pub struct FileReport {
     pub turned_away: u64,
     /// Whether it holds DTLS with neither a handshake nor ICE, which was taken for other traffic.
     pub stray_dtls: bool,
+    /// What else its frames held.
+    pub contents: Contents,
 }
 
 impl FileReport {
@@ -76,6 +78,7 @@ impl FileReport {
             untimed: 0,
             turned_away: 0,
             stray_dtls: false,
+            contents: Contents::default(),
         }
     }
 

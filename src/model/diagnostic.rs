@@ -56,7 +56,9 @@ pub enum Refusal {
          `tcpdump -s 0` or `pktmon start --capture --pkt-size 0`"
     )]
     SnapshotLength(usize),
-    #[error("only one direction of it is in the capture; capture again with a filter that keeps both")]
+    #[error(
+        "only one direction of it is in the capture; capture again with no `src` or `dst` in the filter, and with `tcpdump -i any` if replies take another interface"
+    )]
     OneDirection,
     #[error("it went {0}")]
     Limit(#[from] Limit),

@@ -27,7 +27,7 @@ pub(crate) fn read_all(inputs: Vec<Input>, dispatcher: Dispatcher) {
 
 fn read(demux: &mut Demux<Dispatcher>, begun: OpenInput, input: &Input) {
     match (input.open)().map_err(CaptureError::from).and_then(capture::open) {
-        Err(CaptureError::Unrecognised | CaptureError::Empty) if input.incidental => {}
+        Err(error) if input.incidental && error.is_other_file() => {}
         content => demux.read(begun, content),
     }
 }

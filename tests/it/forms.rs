@@ -234,5 +234,5 @@ fn text_files_as_windows_saves_them() {
 
 #[test]
 fn an_unsupported_link_type_is_named() {
-    sandbox(&reframed(127, |ip| vec![ip.to_vec()])).run("analyze fight.pcap").exits(2).complains("link type");
+    sandbox(&reframed(147, |ip| vec![ip.to_vec()])).run("analyze fight.pcap").exits(2).complains("link type");
 }

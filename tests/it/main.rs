@@ -24,6 +24,7 @@ mod simulator;
 mod support;
 mod trackers;
 mod verdicts;
+mod wrappers;
 
 /// Seeded, so that a failure repeats, and few enough cases to stay quick.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
