@@ -151,7 +151,7 @@ pub(super) fn gre(bytes: &[u8]) -> Option<Inner<'_>> {
     }
 }
 
-/// VXLAN, Geneve or TZSP, on any port. A RakNet ping can start as they do, so this is a guess until IP is found inside.
+/// VXLAN, Geneve or TZSP, by content. A RakNet ping can start as they do, so this is a guess until IP is found inside.
 pub(super) fn udp_tunnel(payload: &[u8]) -> Option<Inner<'_>> {
     match *payload {
         [0x08, 0, 0, 0, _, _, _, 0, ref frame @ ..] => Some(ethernet(frame)),

@@ -8,6 +8,8 @@ use pcap_parser::Linktype;
 
 /// Of headers inside the link's own. A tunnel takes two or three.
 const MOST_LAYERS: u8 = 16;
+/// The defaults for IPv4 and IPv6.
+const GAME_PORTS: [u16; 2] = [19_132, 19_133];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Core<'a> {
@@ -139,7 +141,10 @@ impl Descent {
 
     #[inline(never)]
     fn unwrap(self, mut datagram: UdpDatagram<'_>, missing: usize) -> Core<'_> {
-        if let Some(core) = self.enter(headers::udp_tunnel(datagram.payload)) {
+        // Anyone can send to a game's port, and could forge both ends of a session inside a tunnel's header.
+        if !GAME_PORTS.contains(&datagram.destination.port())
+            && let Some(core) = self.enter(headers::udp_tunnel(datagram.payload))
+        {
             return core;
         }
         for _ in self.depth..=MOST_LAYERS {

@@ -21,6 +21,10 @@ impl Endpoint {
     pub(super) fn new(ip: u128, port: u16) -> Endpoint {
         Endpoint { ip, port }
     }
+
+    pub(super) fn port(self) -> u16 {
+        self.port
+    }
 }
 
 impl From<Endpoint> for SocketAddr {

@@ -153,6 +153,12 @@ fn a_ping_whose_time_starts_as_tzsp_does_is_a_ping() {
 }
 
 #[test]
+fn a_tunnel_header_sent_to_the_games_port_forges_no_session() {
+    let to_game = |packet: Vec<u8>| vec![[&packet[..22], &19_132_u16.to_be_bytes(), &packet[24..]].concat()];
+    refused(&reframed(101, |ip| to_game(vxlan(ip)))).complains("no Bedrock session");
+}
+
+#[test]
 fn a_capture_without_a_session_is_told_what_it_holds() {
     refused(&reframed(101, |ip| vec![ipv4(6, ip)])).complains("TCP and no UDP").complains(FILTER);
     refused(&reframed(101, |ip| vec![ipv4(50, ip)])).complains("IPsec");
