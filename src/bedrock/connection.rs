@@ -280,7 +280,7 @@ impl Connection {
     #[inline]
     fn next_step(&mut self, side: Side, at: Moment) -> Moment {
         let cursor = &mut self.cursor[side];
-        if cursor.frame() > at.frame() {
+        if cursor.frame_start() > at.frame_start() {
             return at;
         }
         *cursor = at.with_step(if cursor.frame() == at.frame() { cursor.step() + 1 } else { 0 });

@@ -1,7 +1,7 @@
 //! What the demultiplexer tells the shards.
 
 use super::{FileReport, InputName};
-use crate::model::{Carrier, FrameId, Moment, PerSide, Side, Span};
+use crate::model::{Carrier, DamageKind, FrameId, Moment, PerSide, Side, Span};
 use crate::timeline::file::Provenance;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -20,6 +20,13 @@ impl SessionIds {
     pub(crate) fn issue(&mut self) -> SessionId {
         self.issued = self.issued.wrapping_add(1);
         SessionId(self.issued)
+    }
+
+    /// Takes back the id of a discarded session if it was the last, so that the numbers have no hole.
+    pub(crate) fn take_back(&mut self, id: SessionId) {
+        if id.0 == self.issued {
+            self.issued = self.issued.wrapping_sub(1);
+        }
     }
 }
 
@@ -55,6 +62,10 @@ pub(crate) enum SessionCommand {
     Truncated(usize),
     /// It has been silent for this long.
     Idle(Span),
+    /// The capture's times are wrong at this moment.
+    ClockFault(DamageKind, Moment),
+    /// It has turned out to be a copy of another, and is forgotten.
+    Discard,
     FightFile(Box<FightFileText>),
     /// Its traffic is plain SCTP, which a fuzzer could never reach through DTLS.
     #[cfg(feature = "fuzzing")]

@@ -1,6 +1,7 @@
 //! The first stage: numbers the frames of every input, and passes each session's bytes on to its shard.
 
 use super::command::{Broadcast, FightFileText, InputStart, NewSession, SessionCommand, SessionId, Shards};
+use super::order::{Ordered, TimeOrder};
 use super::router::{FlowKey, Router};
 use super::{FileProblem, FileReport, InputName};
 use crate::capture::{Direction, LinkDecoder, LinkFrame, PcapRecord, ProxyPacket, UdpDatagram, Unpacked};
@@ -16,6 +17,7 @@ pub(crate) struct OpenInput {
 
 pub(crate) struct Demux<S> {
     pub shards: S,
+    order: TimeOrder,
     router: Router,
     link: LinkDecoder,
     /// The last that was numbered.
@@ -28,6 +30,7 @@ impl<S: Shards> Demux<S> {
     pub(crate) fn new(shards: S) -> Demux<S> {
         Demux {
             shards,
+            order: TimeOrder::default(),
             router: Router::default(),
             link: LinkDecoder::default(),
             frame: FrameId(0),
@@ -37,7 +40,7 @@ impl<S: Shards> Demux<S> {
 
     /// The newest time in the current recording.
     pub(crate) fn now(&self) -> Timestamp {
-        self.router.now()
+        self.order.now()
     }
 
     pub(crate) fn is_open(&self, flow: &FlowKey) -> bool {
@@ -59,13 +62,15 @@ impl<S: Shards> Demux<S> {
     }
 
     /// Reports the input, with the problem that ended it early. Its sessions stay open.
-    pub(crate) fn end_input(&mut self, input: OpenInput, problem: Option<FileProblem>) {
+    pub(crate) fn end_input(&mut self, mut input: OpenInput, problem: Option<FileProblem>) {
+        self.order.flush(&mut routing(&mut self.router, &mut input, &mut self.shards));
         self.shards.report(FileReport { problem, contents: self.link.take_contents(), ..input.report });
     }
 
     /// Ends every connection, as no later input continues them.
     pub(crate) fn end_recording(&mut self) {
         self.router.close_all(&mut self.shards);
+        self.order = TimeOrder::default();
         self.link = LinkDecoder::default();
     }
 
@@ -76,8 +81,11 @@ impl<S: Shards> Demux<S> {
         }
     }
 
-    pub(crate) fn handle_timeout(&mut self, now: Timestamp) {
-        self.router.advance(now.max(self.now()), &mut self.shards);
+    pub(crate) fn handle_timeout(&mut self, input: &mut OpenInput, now: Timestamp) {
+        if now > self.now() {
+            self.order.flush(&mut routing(&mut self.router, input, &mut self.shards));
+            self.router.advance(self.order.steady(now), &mut self.shards);
+        }
     }
 
     #[inline]
@@ -93,30 +101,29 @@ impl<S: Shards> Demux<S> {
     #[inline]
     fn handle_frame(&mut self, input: &mut OpenInput, frame: &LinkFrame<'_>) {
         let number = self.count_frame(input);
-        if let Some(time) = frame.time {
-            self.router.advance(time, &mut self.shards);
-        }
-        match self.link.unpack(frame, self.router.now()) {
+        let datagram = match self.link.unpack(frame, self.order.now().max(frame.time.unwrap_or_default())) {
             Unpacked::Udp(datagram) => {
                 input.report.count_datagram(&datagram);
-                match frame.time {
-                    Some(time) => self.router.route(&datagram, Moment::new(number, time), input, &mut self.shards),
-                    None => input.report.untimed += 1,
-                }
+                input.report.untimed += u64::from(frame.time.is_none());
+                Some(datagram)
             }
             Unpacked::UnsupportedLink(link) => {
                 input.report.unsupported_link.get_or_insert_with(|| link.to_string());
+                None
             }
-            Unpacked::Other => {}
+            Unpacked::Other => None,
+        };
+        if let Some(time) = frame.time {
+            let out = &mut routing(&mut self.router, input, &mut self.shards);
+            self.order.push(Moment::new(number, time), datagram.as_ref(), out);
         }
     }
 
     /// Takes a datagram that came without its link and IP headers.
     pub(crate) fn handle_datagram(&mut self, input: &mut OpenInput, time: Timestamp, datagram: &UdpDatagram<'_>) {
         let at = Moment::new(self.count_frame(input), time);
-        self.router.advance(time, &mut self.shards);
         input.report.count_datagram(datagram);
-        self.router.route(datagram, at, input, &mut self.shards);
+        self.order.push(at, Some(datagram), &mut routing(&mut self.router, input, &mut self.shards));
     }
 
     /// Opens a session that has no addresses, and which its caller must close.
@@ -154,5 +161,23 @@ impl<S: Shards> Demux<S> {
         self.frame.0 += 1;
         input.report.frames += 1;
         self.frame
+    }
+}
+
+/// Takes what comes out of the window to the router.
+#[inline]
+fn routing(router: &mut Router, input: &mut OpenInput, shards: &mut impl Shards) -> impl FnMut(Ordered<'_>) {
+    move |ordered| match ordered {
+        Ordered::Frame { at, datagram, is_stray } => {
+            router.advance(at.time, shards);
+            if let Some(datagram) = datagram {
+                router.route(&datagram, at, input, shards);
+                if is_stray {
+                    router.note_stray(&datagram, at, shards);
+                }
+            }
+        }
+        Ordered::Step { at, offset } => router.note_step(at, offset, shards),
+        Ordered::NewRecording => router.close_all(shards),
     }
 }

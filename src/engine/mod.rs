@@ -10,6 +10,7 @@
 
 mod auditor;
 mod candidate;
+mod clock;
 mod collator;
 mod command;
 mod demux;
@@ -19,7 +20,11 @@ mod formats;
 #[cfg(feature = "fuzzing")]
 mod fuzzing;
 mod inline;
+mod mirror;
+mod numbering;
 mod options;
+mod order;
+mod pairs;
 mod repeats;
 mod router;
 mod saved;
@@ -55,7 +60,8 @@ const TRAFFIC_NAME: &str = "traffic";
 ///
 /// Feed it with the `handle_` methods, and call [`poll_event`](Engine::poll_event) until that returns `None`.
 /// A session's fights are kept in memory, and reported when it ends: by its disconnect, by twelve seconds of silence,
-/// or by [`handle_end`](Engine::handle_end). Bad input is never an error here; the events say what was wrong with it.
+/// or by [`handle_end`](Engine::handle_end). Datagrams are put in time order first, which holds each back until
+/// one comes that is some three seconds newer, or until a timeout or the end. Bad input is never an error here; the events say what was wrong with it.
 pub struct Engine {
     demux: Demux<InlineShard>,
     /// The input that single datagrams and packets count towards.
@@ -107,7 +113,9 @@ impl Engine {
 
     /// Says that no datagram has come until `now`, which may end connections. A time in the past does nothing.
     pub fn handle_timeout(&mut self, now: Timestamp) {
-        self.demux.handle_timeout(now);
+        if let Some(input) = &mut self.traffic {
+            self.demux.handle_timeout(input, now);
+        }
     }
 
     /// Says that the input has ended, which ends every session. Whatever is handed in later is a new recording.

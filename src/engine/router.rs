@@ -4,10 +4,12 @@ use super::FileReport;
 use super::candidate::{Candidate, Classification};
 use super::command::{NewSession, SessionCommand, SessionId, SessionIds, Shards};
 use super::demux::OpenInput;
-use super::flow::{HandshakeId, Lifecycle, Transition};
+use super::flow::{Lifecycle, Transition};
+use super::mirror::Path;
+use super::pairs::{Identity, Pairs};
 use crate::capture::{Endpoint, UdpDatagram};
 use crate::model::limits::LIVE_SESSIONS;
-use crate::model::{Carrier, Moment, PerSide, Side, Span, Timestamp};
+use crate::model::{Carrier, DamageKind, Moment, PerSide, Side, Span, Timestamp};
 use crate::transport::nethernet::webrtc::is_stun;
 use rustc_hash::FxHashMap;
 
@@ -15,8 +17,6 @@ use rustc_hash::FxHashMap;
 pub(crate) const IDLE_TIMEOUT: Span = Span::seconds(12);
 /// What was in flight at a disconnect still belongs to the session.
 const GRACE: Span = Span::seconds(1);
-/// Interfaces may be merged a little out of order. A longer step back is another recording appended to this one.
-const LONGEST_STEP_BACK: Span = Span::seconds(5);
 const SWEEP_EVERY: Span = Span::seconds(1);
 
 /// The two ends of a flow, the same in either direction.
@@ -37,48 +37,59 @@ impl FlowKey {
     }
 }
 
-struct Flow {
-    /// `None` for a flow whose datagrams are to be ignored: it has ended, or mirrors another.
-    session: Option<SessionId>,
-    first_sender: Endpoint,
-    lifecycle: Lifecycle,
+pub(super) struct Flow {
+    pub session: SessionId,
+    /// Its session is closed, and what still comes is ignored.
+    pub has_ended: bool,
+    pub ends: PerSide<Endpoint>,
+    pub lifecycle: Lifecycle,
     last_seen: Timestamp,
     /// When its grace after a disconnect runs out.
-    ends: Option<Timestamp>,
+    expires: Option<Timestamp>,
+    /// The steady clock's offset at its start. Taking it off gives the session the times that the capture had then.
+    offset: Span,
+    pub identity: Identity,
 }
 
 impl Flow {
     #[inline]
-    fn side_of(&self, sender: Endpoint) -> Side {
-        if sender == self.first_sender { Side::First } else { Side::Second }
+    fn local(&self, mut at: Moment) -> Moment {
+        at.time = at.time - self.offset;
+        at
     }
+
+    fn report_fault(&self, kind: DamageKind, at: Moment, out: &mut impl Shards) {
+        if !self.has_ended {
+            out.command(self.session, SessionCommand::ClockFault(kind, self.local(at)));
+        }
+    }
+}
+
+/// `ends` are a pair's addresses by side.
+#[inline]
+pub(super) fn side_of(ends: &PerSide<Endpoint>, sender: Endpoint) -> Side {
+    if sender == ends[Side::First] { Side::First } else { Side::Second }
 }
 
 #[derive(Default)]
 pub(crate) struct Router {
     pub ids: SessionIds,
+    /// By the first pair of addresses that each had.
     flows: FxHashMap<FlowKey, Flow>,
+    pairs: Pairs,
     candidates: FxHashMap<FlowKey, (Lifecycle, Candidate)>,
     /// When ICE last checked each pair that has no flow.
     ice_checks: FxHashMap<FlowKey, Timestamp>,
-    /// The server to which each client's recent handshake went, and when.
-    handshakes: FxHashMap<(Endpoint, HandshakeId), (Endpoint, Timestamp)>,
+    /// How far the steady clock lies after the capture's own.
+    offset: Span,
     now: Timestamp,
     swept: Timestamp,
 }
 
 impl Router {
-    #[inline]
-    pub(crate) fn now(&self) -> Timestamp {
-        self.now
-    }
-
     /// Moves the clock to a frame's time.
     #[inline]
     pub(crate) fn advance(&mut self, time: Timestamp, out: &mut impl Shards) {
-        if self.now - time > LONGEST_STEP_BACK {
-            self.close_all(out);
-        }
         self.now = self.now.max(time);
         if self.now - self.swept >= SWEEP_EVERY {
             self.sweep(out);
@@ -88,32 +99,46 @@ impl Router {
     fn sweep(&mut self, out: &mut impl Shards) {
         let (now, mut ended) = (self.now, Vec::new());
         self.swept = now;
-        self.handshakes.retain(|_, (_, time)| now - *time <= GRACE);
         self.candidates.retain(|_, (_, candidate)| now - candidate.since <= IDLE_TIMEOUT);
         self.ice_checks.retain(|_, time| now - *time <= IDLE_TIMEOUT);
         self.flows.retain(|_, flow| {
             let silent = now - flow.last_seen > IDLE_TIMEOUT;
-            ended.extend(flow.session.take_if(|_| silent || flow.ends.is_some_and(|end| end < now)));
+            if !flow.has_ended && (silent || flow.expires.is_some_and(|end| end < now)) {
+                flow.has_ended = true;
+                ended.push(flow.session);
+            }
             !silent
         });
-        for flow in self.flows.values().filter(|flow| now - flow.last_seen >= SWEEP_EVERY) {
-            if let Some(session) = flow.session {
-                out.command(session, SessionCommand::Idle(now - flow.last_seen));
-            }
+        self.pairs.sweep(&self.flows, now);
+        for flow in self.flows.values().filter(|flow| !flow.has_ended && now - flow.last_seen >= SWEEP_EVERY) {
+            out.command(flow.session, SessionCommand::Idle(now - flow.last_seen));
         }
         ended.sort_unstable();
         out.close(&ended);
     }
 
     pub(crate) fn knows(&self, flow: &FlowKey) -> bool {
-        self.flows.contains_key(flow)
+        self.flows.contains_key(flow) || self.pairs.alias(flow, &self.flows).is_some()
+    }
+
+    pub(crate) fn note_step(&mut self, at: Moment, offset: Span, out: &mut impl Shards) {
+        self.offset = offset;
+        self.flows.values().for_each(|flow| flow.report_fault(DamageKind::ClockStep, at, out));
+    }
+
+    pub(crate) fn note_stray(&self, datagram: &UdpDatagram<'_>, at: Moment, out: &mut impl Shards) {
+        let pair = FlowKey::of(datagram);
+        if let Some(flow) = self.flows.get(&self.pairs.alias(&pair, &self.flows).map_or(pair, |alias| alias.home)) {
+            flow.report_fault(DamageKind::WrongTimestamp, at, out);
+        }
     }
 
     /// Also resets the clock, as the next recording may be older.
     pub(crate) fn close_all(&mut self, out: &mut impl Shards) {
         let Router { ids, flows, .. } = std::mem::take(self);
         self.ids = ids;
-        let mut open: Vec<SessionId> = flows.into_values().filter_map(|flow| flow.session).collect();
+        let mut open: Vec<SessionId> =
+            flows.into_values().filter(|flow| !flow.has_ended).map(|flow| flow.session).collect();
         open.sort_unstable();
         out.close(&open);
     }
@@ -127,24 +152,48 @@ impl Router {
         out: &mut impl Shards,
     ) {
         let key = FlowKey::of(datagram);
-        if let Some(flow) = self.flows.get_mut(&key) {
-            let transition = if datagram.cut_at.is_none() { flow.lifecycle.observe(datagram.payload) } else { None };
-            if !matches!(transition, Some(Transition::Restart)) {
-                flow.last_seen = self.now;
-                flow.ends = flow.ends.or(transition.map(|_| self.now + GRACE));
-                let side = flow.side_of(datagram.source);
-                match (flow.session, datagram.cut_at) {
-                    (None, _) => {}
-                    (Some(session), None) => out.traffic(session, side, at, datagram.payload),
-                    (Some(session), Some(captured)) => out.command(session, SessionCommand::Truncated(captured)),
-                }
-                return;
-            }
-            out.close(self.flows.remove(&key).and_then(|flow| flow.session).as_slice());
-        }
-        if datagram.cut_at.is_none() {
+        if !self.deliver(key, datagram, at, out) && datagram.cut_at.is_none() {
             self.admit(key, datagram, at, input, out);
         }
+    }
+
+    /// Returns whether a flow took the datagram.
+    #[inline]
+    fn deliver(&mut self, pair: FlowKey, datagram: &UdpDatagram<'_>, at: Moment, out: &mut impl Shards) -> bool {
+        let UdpDatagram { source, payload, cut_at, .. } = *datagram;
+        let (home, side, flow) = if let Some(flow) = self.flows.get_mut(&pair) {
+            (pair, side_of(&flow.ends, source), flow)
+        } else if let Some(alias) = self.pairs.alias(&pair, &self.flows)
+            && let Some(flow) = self.flows.get_mut(&alias.home)
+        {
+            (alias.home, side_of(&alias.ends, source), flow)
+        } else {
+            return false;
+        };
+        if flow.identity.is_copy(side, pair, payload, self.now) {
+            return true;
+        }
+        let transition = if cut_at.is_none() { flow.lifecycle.observe(payload) } else { None };
+        if matches!(transition, Some(Transition::Restart)) {
+            out.close(self.flows.remove(&home).filter(|flow| !flow.has_ended).map(|flow| flow.session).as_slice());
+            return false;
+        }
+        flow.last_seen = self.now;
+        flow.expires = flow.expires.or(transition.map(|_| self.now + GRACE));
+        match cut_at {
+            _ if flow.has_ended => {}
+            Some(captured) => out.command(flow.session, SessionCommand::Truncated(captured)),
+            None => {
+                out.traffic(flow.session, side, flow.local(at), payload);
+                if self.pairs.watch(flow, side, Path { pair, sender: source }, payload, self.now)
+                    && let Some(copy) = self.pairs.merge_mirror(home, side, &mut self.flows)
+                {
+                    out.command(copy, SessionCommand::Discard);
+                    self.ids.take_back(copy);
+                }
+            }
+        }
+        true
     }
 
     /// Takes a datagram that belongs to no flow, and starts one if there is reason enough to think it the game's.
@@ -163,7 +212,14 @@ impl Router {
             }
             return;
         }
-        let (lifecycle, held) = match (Lifecycle::recognise(payload), self.candidates.remove(&key)) {
+        let recognised = Lifecycle::recognise(payload);
+        if recognised.as_ref().is_some_and(|new| new.joined_late && new.carrier == Carrier::Nethernet)
+            && self.pairs.follow_move(datagram, self.ice_checks.contains_key(&key), &mut self.flows)
+        {
+            self.deliver(key, datagram, at, out);
+            return;
+        }
+        let (lifecycle, held) = match (recognised, self.candidates.remove(&key)) {
             (Some(lifecycle), None) if lifecycle.joined_late && lifecycle.carrier == Carrier::Raknet => {
                 if self.has_room(report) {
                     self.candidates.insert(key, (lifecycle, Candidate::new(source, at, payload)));
@@ -193,20 +249,32 @@ impl Router {
         }
         let first_sender = held.first().map_or(source, |first| first.sender);
         let peer = if first_sender == source { datagram.destination } else { source };
-        let session = (!self.is_mirror(first_sender, peer, &lifecycle)).then(|| self.ids.issue());
+        let ends = PerSide([first_sender, peer]);
+        if self.pairs.join_forwarded(key, ends, &lifecycle, &mut self.flows, self.now) {
+            return;
+        }
         let new = NewSession {
             carrier: lifecycle.carrier,
-            endpoints: Some(PerSide([first_sender.into(), peer.into()])),
+            endpoints: Some(PerSide(ends.0.map(Into::into))),
             input: start.clone(),
             follows_ice: self.ice_checks.remove(&key).is_some(),
         };
-        let flow = Flow { session, first_sender, lifecycle, last_seen: self.now, ends: None };
-        if let Some(session) = session {
-            out.command(session, SessionCommand::Open(Box::new(new)));
-            for earlier in &held {
-                out.traffic(session, flow.side_of(earlier.sender), earlier.at, &earlier.payload);
-            }
-            out.traffic(session, flow.side_of(source), at, payload);
+        let mut flow = Flow {
+            session: self.ids.issue(),
+            has_ended: false,
+            ends,
+            lifecycle,
+            last_seen: self.now,
+            expires: None,
+            offset: self.offset,
+            identity: Identity::default(),
+        };
+        out.command(flow.session, SessionCommand::Open(Box::new(new)));
+        let earlier = held.iter().map(|earlier| (earlier.sender, earlier.at, &*earlier.payload));
+        for (sender, at, payload) in earlier.chain([(source, at, payload)]) {
+            let side = side_of(&ends, sender);
+            out.traffic(flow.session, side, flow.local(at), payload);
+            self.pairs.watch(&mut flow, side, Path { pair: key, sender }, payload, self.now);
         }
         self.flows.insert(key, flow);
     }
@@ -216,13 +284,5 @@ impl Router {
         let has_room = LIVE_SESSIONS.check(self.flows.len() + self.candidates.len() + 1).is_ok();
         report.turned_away += u64::from(!has_room);
         has_room
-    }
-
-    /// A capture on a host that forwards a port, as to a container, holds each connection under two server addresses.
-    fn is_mirror(&mut self, client: Endpoint, server: Endpoint, lifecycle: &Lifecycle) -> bool {
-        let Some(handshake) = lifecycle.handshake.clone().filter(|_| self.handshakes.len() < LIVE_SESSIONS.most) else {
-            return false;
-        };
-        self.handshakes.entry((client, handshake)).or_insert((server, self.now)).0 != server
     }
 }

@@ -1,10 +1,12 @@
 //! One live session: its transport feeds its Bedrock connection, which feeds its timeline.
 
+use super::clock::SessionClock;
 use super::command::{InputStart, NewSession};
+use super::order::{BUSY, SLIP};
 use super::{Encryption, Files, SessionReport};
 use crate::bedrock::{Buffers, Connection};
 use crate::keys::Keyring;
-use crate::model::{Carrier, Moment, PerSide, Refusal, Side, Span, Timestamp};
+use crate::model::{Carrier, DamageKind, Moment, PerSide, Refusal, Side, Span};
 use crate::timeline::{SessionFacts, Timeline};
 use crate::transport::nethernet::{NetherNet, webrtc};
 use crate::transport::raknet::RakNet;
@@ -29,8 +31,8 @@ pub(crate) struct Session {
     connection: Connection,
     pub timeline: Timeline,
     refusal: Option<Refusal>,
-    /// The times of its first and last traffic.
-    span: Option<(Timestamp, Timestamp)>,
+    /// From its first traffic on.
+    clock: Option<SessionClock>,
     pub cut_at: Option<usize>,
     /// It is DTLS, and nothing has shown it to be WebRTC yet.
     unknown_dtls: bool,
@@ -71,7 +73,7 @@ impl Session {
             connection: Connection::new(new.carrier == Carrier::Raknet, protocol),
             timeline: Timeline::default(),
             refusal: None,
-            span: None,
+            clock: None,
             cut_at: None,
             unknown_dtls: new.carrier == Carrier::Nethernet && !new.follows_ice,
         }
@@ -97,10 +99,16 @@ impl Session {
         keyring: &Keyring,
         buffers: &mut Buffers,
     ) {
-        // Later stages rely on time never running backwards.
-        let (_, last) = self.span.get_or_insert((at.time, at.time));
-        at.time = at.time.max(*last);
-        *last = at.time;
+        let stamped = at.time;
+        let clock = self.clock.get_or_insert_with(|| SessionClock::new(side, stamped));
+        at.time = clock.advance(side, stamped);
+        if clock.is_frozen() {
+            self.refusal.get_or_insert(Refusal::FrozenClock);
+        }
+        // It was written too late to be put in its place.
+        if at.time - stamped > SLIP && self.carrier != Carrier::ProxyLog {
+            self.timeline.distrust_clock(DamageKind::WrongTimestamp, stamped, at);
+        }
         self.unknown_dtls = self.unknown_dtls && !webrtc::shows_webrtc(bytes);
         let (transport, mut game) = self.parts(keyring, buffers);
         let outcome = match transport {
@@ -119,10 +127,14 @@ impl Session {
         }
     }
 
+    pub(crate) fn clock_fault(&mut self, kind: DamageKind, at: Moment) {
+        self.timeline.distrust_clock(kind, at.time - BUSY, at);
+    }
+
     /// Lets the session's clock run on without it. One that has left unannounced would keep its memory to the timeout.
     pub(crate) fn idle(&mut self, silence: Span) {
         // An attack that is still held back needs the past as it was.
-        if let Some((_, last)) = self.span
+        if let Some(SessionClock { last, .. }) = self.clock
             && !self.transport.holds_back()
             && !self.connection.holds_back()
         {
@@ -137,7 +149,11 @@ impl Session {
         keyring: &Keyring,
         buffers: &mut Buffers,
     ) -> (SessionReport, Option<SessionFacts>) {
-        let (start, end) = self.span.unwrap_or_default();
+        let (start, end) = self.clock.as_ref().map(|clock| (clock.first, clock.last)).unwrap_or_default();
+        // One that is too short to be found frozen as it goes.
+        if start == end && self.timeline.attacks > 0 {
+            self.refusal.get_or_insert(Refusal::FrozenClock);
+        }
         self.connection.end = Some(end);
         let (transport, mut game) = self.parts(keyring, buffers);
         let outcome = match transport {

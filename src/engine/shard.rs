@@ -99,6 +99,12 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             }
             SessionCommand::Truncated(captured) => self.update(id, |session| session.cut_at = Some(captured)),
             SessionCommand::Idle(silence) => self.update(id, |session| session.idle(silence)),
+            SessionCommand::ClockFault(kind, at) => self.update(id, |session| session.clock_fault(kind, at)),
+            SessionCommand::Discard => {
+                if let Some(live) = self.live.remove(&id) {
+                    self.store.discard(live.finished_fights.into_iter().map(|fight| fight.handle))?;
+                }
+            }
             SessionCommand::FightFile(file) => {
                 self.saved.entry(id).or_insert_with(FightFiles::new).load(*file, &mut self.store)?;
             }

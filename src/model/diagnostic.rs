@@ -60,6 +60,11 @@ pub enum Refusal {
         "only one direction of it is in the capture; capture again with no `src` or `dst` in the filter, and with `tcpdump -i any` if replies take another interface"
     )]
     OneDirection,
+    #[error(
+        "the capture's clock stands still, so its frames all have one timestamp; use the capture as it was first \
+         written, or capture again with a clock that runs"
+    )]
+    FrozenClock,
     #[error("it went {0}")]
     Limit(#[from] Limit),
 }
@@ -67,7 +72,7 @@ pub enum Refusal {
 impl Refusal {
     /// Whether it also casts doubt on what was read before it.
     pub fn voids_the_session(&self) -> bool {
-        matches!(self, Refusal::Layout { .. } | Refusal::OneDirection)
+        matches!(self, Refusal::Layout { .. } | Refusal::OneDirection | Refusal::FrozenClock)
     }
 }
 
@@ -112,6 +117,8 @@ pub enum DamageKind {
     MissedAck,
     UnseenProbe,
     MissingInputs,
+    ClockStep,
+    WrongTimestamp,
 }
 
 impl DamageKind {
@@ -121,6 +128,8 @@ impl DamageKind {
             DamageKind::MissingBatches => "the capture missed data",
             DamageKind::CorruptBatch => "a batch is corrupt",
             DamageKind::MalformedPacket => "a packet does not fit its layout",
+            DamageKind::ClockStep => "the capture's clock steps",
+            DamageKind::WrongTimestamp => "a frame's timestamp is far from those around it",
             DamageKind::MissedAck => "the capture missed an acknowledgement",
             DamageKind::MissingInputs => "the client's tick numbers jump where the log may have missed records",
             DamageKind::UnseenProbe => "the client answered a latency probe that is not in the capture",

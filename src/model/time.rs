@@ -111,12 +111,12 @@ impl Div<i64> for Span {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FrameId(pub u64);
 
-/// When something took effect. Moments sort in capture order, which clocks are too coarse to give.
+/// When something took effect. Moments sort by time, and then in capture order, since clocks are coarse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Moment {
+    pub time: Timestamp,
     /// The frame in the high bits and the step within it in the low ones: timelines hold many moments.
     order: u64,
-    pub time: Timestamp,
 }
 
 impl Moment {
@@ -129,6 +129,12 @@ impl Moment {
 
     pub fn frame(self) -> FrameId {
         FrameId(self.order >> Self::STEP_BITS)
+    }
+
+    /// The first moment of its frame, by which frames compare. Their numbers do not, as files may be out of order.
+    #[must_use]
+    pub(crate) fn frame_start(self) -> Moment {
+        self.with_step(0)
     }
 
     /// The place among the things that took effect with the same frame.

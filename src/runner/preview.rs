@@ -36,11 +36,21 @@ pub(crate) fn sort_key(input: &Input) -> Option<SortKey> {
     match open(input)? {
         (Format::Capture, stream) => {
             let mut reader = PcapReader::new(stream).ok()?;
-            loop {
-                if let PcapRecord::Frame(frame) = reader.next_record().ok()?? {
-                    return frame.time.map(SortKey::Capture);
+            let mut times = Vec::new();
+            while times.len() < 3
+                && let Ok(Some(record)) = reader.next_record()
+            {
+                if let PcapRecord::Frame(frame) = record {
+                    times.push(frame.time?);
                 }
             }
+            let is_far = |a: Timestamp, b: Timestamp| (a - b).abs() > IDLE_TIMEOUT;
+            match times[..] {
+                // A stray first frame says nothing of where the file belongs.
+                [first, second, third] if is_far(first, second) && !is_far(second, third) => Some(second),
+                _ => times.first().copied(),
+            }
+            .map(SortKey::Capture)
         }
         (Format::FightFile, stream) => {
             let mut head = Vec::new();
@@ -58,13 +68,18 @@ pub(crate) fn first_seconds(input: &Input, is_open: impl Fn(&FlowKey) -> bool) -
     let Some(mut reader) = open(input).and_then(|(_, stream)| PcapReader::new(stream).ok()) else {
         return ControlFlow::Continue(first_seconds);
     };
-    let (mut link, mut settled, mut first) = (LinkDecoder::default(), FxHashSet::default(), None);
+    let Some(SortKey::Capture(start)) = sort_key(input) else { return ControlFlow::Continue(first_seconds) };
+    let (mut link, mut settled, mut was_outside) = (LinkDecoder::default(), FxHashSet::default(), false);
     while let Ok(Some(record)) = reader.next_record() {
         let PcapRecord::Frame(frame) = record else { continue };
         let Some(time) = frame.time else { continue };
-        if time - *first.get_or_insert(time) > IDLE_TIMEOUT {
+        // One frame outside may be a stray.
+        let is_outside = (time - start).abs() > IDLE_TIMEOUT;
+        if std::mem::replace(&mut was_outside, is_outside) && is_outside {
             first_seconds.end = None;
             break;
+        } else if is_outside {
+            continue;
         }
         first_seconds.end = first_seconds.end.max(Some(time));
         let Unpacked::Udp(datagram) = link.unpack(&frame, time) else { continue };

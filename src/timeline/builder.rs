@@ -309,6 +309,13 @@ impl Timeline {
         self.gaps.add(GapKind::ClientData, Interval { since: end.time - PATIENCE, until: end });
     }
 
+    /// Leaves out an interval in which the capture's times are wrong, and the second after, whose clicks count back into it.
+    pub(crate) fn distrust_clock(&mut self, kind: DamageKind, since: Timestamp, mut until: Moment) {
+        self.damage.record(kind, until.frame());
+        until.time = until.time + Span::seconds(1);
+        self.gaps.add(GapKind::ServerData, Interval { since, until });
+    }
+
     /// One of the fights that are complete, in no particular order.
     #[inline]
     pub(crate) fn take_fight(&mut self) -> Option<Fight> {

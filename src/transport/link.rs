@@ -149,7 +149,7 @@ impl Link {
             }
             direction.stalls.extend(after.map(|since| (since, place)));
             let stall = self.sides.0.iter().filter_map(|direction| direction.stalls.first()).min();
-            self.sequencer.release(stall.map(|(since, _)| since.frame()), out);
+            self.sequencer.release(stall.map(|(since, _)| since.frame_start()), out);
         }
     }
 
@@ -177,7 +177,7 @@ impl Link {
         direction.ledger.await_message(number, assembled.units, at);
         if let Some(bytes) = assembled.bytes {
             let message = Message { number, channel, at, seen: assembled.seen.time, bytes };
-            self.sequencer.push(at.frame(), side, Delivery::Message(message), out);
+            self.sequencer.push(at.frame_start(), side, Delivery::Message(message), out);
         }
         self.settle(side, out);
     }
@@ -202,13 +202,13 @@ impl Link {
 
     /// Passes on something that the transport has established itself.
     pub(crate) fn announce(&mut self, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
-        self.sequencer.push(self.now.frame(), side, delivery, out);
+        self.sequencer.push(self.now.frame_start(), side, delivery, out);
     }
 
     #[inline]
     fn settle(&mut self, side: Side, out: &mut impl Receiver) {
         while let Some((number, ack)) = self.sides[side].ledger.settle() {
-            self.sequencer.push(ack.at.frame(), side, Delivery::Acked(number, ack), out);
+            self.sequencer.push(ack.at.frame_start(), side, Delivery::Acked(number, ack), out);
         }
     }
 
@@ -220,7 +220,7 @@ impl Link {
                 self.with_channel(side, place, out, |link, out| {
                     if let Some(hole) = link.sides[side].channels[place].give_up() {
                         let gap = link.sides[side].gap_of(&hole);
-                        link.sequencer.push(hole.until.frame(), side, gap, out);
+                        link.sequencer.push(hole.until.frame_start(), side, gap, out);
                     }
                 });
             }
@@ -231,7 +231,7 @@ impl Link {
             }
             let peer_last_heard = ended.then_some(self.sides[side.other()].last_heard);
             while let Some(mut interval) = self.sides[side].ledger.presume_acknowledged(now, peer_last_heard) {
-                let frame = interval.until.frame();
+                let frame = interval.until.frame_start();
                 interval.until = self.sides[side].resolved_by(interval);
                 self.sequencer.push(frame, side, Delivery::MissedAck(interval), out);
                 self.settle(side, out);

@@ -4,22 +4,22 @@
 //! they took effect when they were seen. Until that is known, everything later has to wait.
 
 use super::{Delivery, Message, Receiver};
-use crate::model::{FrameId, Side};
+use crate::model::{Moment, Side};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sequencer {
-    waiting: BTreeMap<(FrameId, u64), (Side, Delivery<'static>)>,
+    waiting: BTreeMap<(Moment, u64), (Side, Delivery<'static>)>,
     arrivals: u64,
     pub bytes: usize,
     /// The earliest frame at which a held message could still take effect.
-    pub stall: Option<FrameId>,
+    pub stall: Option<Moment>,
 }
 
 impl Sequencer {
     #[inline]
-    pub(crate) fn push(&mut self, frame: FrameId, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
+    pub(crate) fn push(&mut self, frame: Moment, side: Side, delivery: Delivery<'_>, out: &mut impl Receiver) {
         if self.stall.is_none() {
             out.receive(side, delivery);
         } else {
@@ -27,7 +27,7 @@ impl Sequencer {
         }
     }
 
-    fn hold(&mut self, frame: FrameId, side: Side, delivery: Delivery<'_>) {
+    fn hold(&mut self, frame: Moment, side: Side, delivery: Delivery<'_>) {
         let owned = match delivery {
             Delivery::Message(message) => {
                 self.bytes += message.bytes.len();
@@ -43,7 +43,7 @@ impl Sequencer {
     }
 
     /// Moves the stall, and passes on everything before it.
-    pub(crate) fn release(&mut self, stall: Option<FrameId>, out: &mut impl Receiver) {
+    pub(crate) fn release(&mut self, stall: Option<Moment>, out: &mut impl Receiver) {
         self.stall = stall;
         while let Some(first) = self.waiting.first_entry().filter(|first| stall.is_none_or(|at| first.key().0 < at)) {
             let (side, delivery) = first.remove();

@@ -2,6 +2,7 @@
 
 mod actors;
 mod analyze;
+mod clocks;
 mod damage;
 mod engine;
 mod fight_files;
@@ -11,6 +12,7 @@ mod gate;
 mod inspect;
 mod limits;
 mod malformed;
+mod mirrors;
 mod nethernet;
 mod other_traffic;
 mod peers;
