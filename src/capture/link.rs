@@ -67,8 +67,9 @@ const LOOSE_FRAGMENTS: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct LinkDecoder {
-    /// A tunnel's packets may be fragments, and so may those inside it.
-    reassemblers: [Reassembler; 2],
+    reassembler: Reassembler,
+    /// A tunnel's packets may be fragments, and so may those inside it, so a frame can complete two.
+    completed: [Option<IpDefragPayloadVec>; 2],
     contents: Contents,
 }
 
@@ -77,9 +78,9 @@ impl LinkDecoder {
     pub(crate) fn unpack<'a>(&'a mut self, frame: &LinkFrame<'a>, now: Timestamp) -> Unpacked<'a> {
         let (descent, contents) = (Descent::new(frame.bytes), &mut self.contents);
         let mut core = descent.link(frame.link, frame.bytes);
-        for reassembler in &mut self.reassemblers {
+        for completed in &mut self.completed {
             let Some(Core::Fragment(fragment)) = core else { break };
-            core = reassembler.descend(descent, fragment, now, contents);
+            core = self.reassembler.descend(descent, fragment, now, contents, completed);
         }
         match core {
             Some(Core::Udp(datagram)) => {
@@ -107,34 +108,34 @@ struct Reassembler {
     pool: IpDefragPool<Timestamp>,
     swept: Timestamp,
     loose: usize,
-    reassembled: Option<IpDefragPayloadVec>,
 }
 
 impl Reassembler {
     /// Goes on into the packet that this fragment completes, if any.
-    fn descend(
+    fn descend<'a>(
         &mut self,
         descent: Descent,
         Fragment { packet, payload, is_first }: Fragment<'_>,
         now: Timestamp,
         contents: &mut Contents,
-    ) -> Option<Core<'_>> {
+        completed: &'a mut Option<IpDefragPayloadVec>,
+    ) -> Option<Core<'a>> {
         let is_game = |core| matches!(core, Some(Core::Udp(datagram)) if resembles_the_game(datagram.payload));
         if is_first && !payload.incomplete {
             contents.first_fragments +=
                 u64::from(is_game(descent.transport(IpPayload { incomplete: true, ..payload })));
         }
         let IpPayload { source, destination, protocol, .. } = payload;
-        let bytes = self.reassemble(packet, now)?;
+        if let Some(used) = completed.take() {
+            self.pool.return_buf(used);
+        }
+        let bytes = &completed.insert(self.reassemble(packet, now)?).payload;
         let core = descent.transport(IpPayload { source, destination, protocol, bytes, incomplete: false });
         contents.reassembled += u64::from(is_game(core));
         core
     }
 
-    fn reassemble(&mut self, bytes: &[u8], now: Timestamp) -> Option<&[u8]> {
-        if let Some(used) = self.reassembled.take() {
-            self.pool.return_buf(used);
-        }
+    fn reassemble(&mut self, bytes: &[u8], now: Timestamp) -> Option<IpDefragPayloadVec> {
         if self.loose > LOOSE_FRAGMENTS {
             (self.pool, self.loose) = Default::default();
         }
@@ -147,6 +148,6 @@ impl Reassembler {
         let whole = self.pool.process_sliced_packet(&packet, now, ()).ok()??;
         // A whole datagram takes at least two fragments out of the pool.
         self.loose = self.loose.saturating_sub(2);
-        Some(&self.reassembled.insert(whole).payload)
+        Some(whole)
     }
 }

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A connection in play speaks every tick, so it never leaves this long between datagrams.
 pub(crate) const BUSY: Span = Span::millis(250);
+/// A connection that has been busy this long is in play. While it logs in, both ends do pause together.
+const IN_PLAY: Span = Span::seconds(1);
 /// No connection outlives a silence this long.
 const FATAL_SILENCE: Span = Span::seconds(10);
 /// With no connection running through it, a longer step back is another recording appended to this one.
@@ -33,6 +35,8 @@ type Direction = (Endpoint, Endpoint);
 struct Mark {
     time: Timestamp,
     number: u64,
+    /// Since when the direction has had no pause longer than [`BUSY`].
+    busy_since: Timestamp,
     /// When its last ping passed, and its sender's clock in that.
     ping: Option<(Timestamp, i64)>,
 }
@@ -49,10 +53,11 @@ impl Marks {
     pub(super) fn note(&mut self, time: Timestamp, datagram: &UdpDatagram<'_>) {
         let Some(number) = numbering::number(datagram.payload) else { return };
         let mark = self.marks.entry((datagram.source, datagram.destination));
-        let mark = mark.or_insert(Mark { time, number, ping: None });
+        let mark = mark.or_insert(Mark { time, number, busy_since: time, ping: None });
         if time >= mark.time {
             let ping = numbering::ping_clock(datagram.payload).map(|clock| (time, clock));
-            *mark = Mark { time, number, ping: ping.or(mark.ping) };
+            let busy_since = if time - mark.time > BUSY { time } else { mark.busy_since };
+            *mark = Mark { time, number, busy_since, ping: ping.or(mark.ping) };
         }
         if self.marks.len() > 2 * self.kept + 1024 {
             self.marks.retain(|_, mark| time - mark.time <= LONGEST_LATENESS);
@@ -144,7 +149,8 @@ impl Marks {
             {
                 unbroken.insert(forth);
                 // DTLS hides its acknowledgements, but two busy ends do not fall silent and resume as one.
-                is_suspect |= silence > FATAL_SILENCE || (numbering::is_dtls(payload) && unbroken.contains(&back));
+                let was_in_play = numbering::is_dtls(payload) && mark.time - mark.busy_since >= IN_PLAY;
+                is_suspect |= silence > FATAL_SILENCE || (was_in_play && unbroken.contains(&back));
             }
         }
         // One end may share the capture's clock, so it takes both to vouch for the silence.
