@@ -48,7 +48,7 @@ pub struct Measured {
     pub rulings: PerRule<Ruling>,
     pub fouls: PerRule<Option<Foul>>,
     /// Snap, lerp, and then the user's own trackers.
-    pub replays: SmallVec<[Replay; 2]>,
+    pub replays: SmallVec<Replay, 2>,
 }
 
 impl Measured {

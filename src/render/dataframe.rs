@@ -1,15 +1,21 @@
 //! CSV and Parquet through polars, a batch of rows at a time.
+//!
+//! It uses polars' own writer crates. The `polars` crate would add every codec, a time zone database and its query
+//! operations to the build.
 
 use super::Sink;
 use crate::engine::FightReport;
 use crate::report::columns::{AttackRow, Column, Values, columns};
 use crate::report::{Context, Summary};
-use polars::io::csv::write::BatchedWriter as CsvBatches;
-use polars::io::parquet::write::BatchedWriter as ParquetBatches;
-use polars::prelude::{
-    BooleanChunked, CsvWriter, DataFrame, Float64Chunked, Int64Chunked, IntoColumn, KeyValueMetadata, NewChunkedArray,
-    ParquetCompression, ParquetWriter, PolarsError, PolarsResult, SerWriter, StatisticsOptions, StringChunked,
-    TimeUnit, TimeZone, UInt64Chunked,
+use polars_arrow::array::{ArrayRef, BooleanArray, MutableBinaryViewArray, PrimitiveArray, Utf8ViewArray};
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
+use polars_arrow::record_batch::RecordBatch;
+use polars_core::prelude::{DataFrame, PolarsError, PolarsResult, Series};
+use polars_io::SerWriter;
+use polars_io::csv::write::{BatchedWriter, CsvWriter};
+use polars_parquet::write::{
+    CompressionOptions, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions, get_dtype_encoding,
+    row_group_iter, schema_to_metadata_key,
 };
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
@@ -19,8 +25,8 @@ use std::sync::Arc;
 const BATCH_ROWS: usize = 8192;
 
 enum Writer<W: Write> {
-    Csv(CsvBatches<W>),
-    Parquet(Box<ParquetBatches<W>>),
+    Csv(BatchedWriter<W>),
+    Parquet { file: Box<FileWriter<W>>, settings: String },
 }
 
 type Pending = (Arc<FightReport>, usize);
@@ -42,26 +48,26 @@ fn io_error(error: PolarsError) -> io::Error {
 
 pub(crate) fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
     let columns = columns(context);
-    let empty = frame(&columns, &[], true).map_err(io_error)?;
-    let writer = CsvWriter::new(out)
-        .with_datetime_format(Some("%Y-%m-%dT%H:%M:%S%.6fZ".into()))
-        .with_float_scientific(Some(false))
-        .n_threads(1);
+    let empty = csv_frame(&columns, &[]).map_err(io_error)?;
+    let writer = CsvWriter::new(out).with_float_scientific(Some(false)).n_threads(1);
     let writer = Writer::Csv(writer.batched(empty.schema()).map_err(io_error)?);
     Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
 pub(crate) fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Export<BufWriter<W>>> {
     let columns = columns(context);
-    let empty = frame(&columns, &[], false).map_err(io_error)?;
-    let settings = KeyValueMetadata::from_static(vec![("hitaudit.settings".to_owned(), context.settings.to_profile())]);
+    let field = |column: &Column| Field::new((&column.name).into(), array(&column.values, &[]).dtype().clone(), true);
+    let options = WriteOptions {
+        statistics: StatisticsOptions::empty(),
+        version: Version::V1,
+        compression: CompressionOptions::Snappy,
+        data_page_size: None,
+    };
     // polars writes its metadata a few bytes at a time, and flushes after the footer.
-    let writer = ParquetWriter::new(BufWriter::with_capacity(1 << 16, out))
-        .with_compression(ParquetCompression::Snappy)
-        .with_statistics(StatisticsOptions::empty())
-        .with_key_value_metadata(Some(settings))
-        .set_parallel(false);
-    let writer = Writer::Parquet(Box::new(writer.batched(empty.schema()).map_err(io_error)?));
+    let out = BufWriter::with_capacity(1 << 16, out);
+    let file =
+        FileWriter::try_new(out, columns.iter().map(field).collect::<ArrowSchema>(), options).map_err(io_error)?;
+    let writer = Writer::Parquet { file: Box::new(file), settings: context.settings.to_profile() };
     Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
 }
 
@@ -70,28 +76,59 @@ fn inert(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
 }
 
-fn frame(columns: &[Column], pending: &[Pending], for_csv: bool) -> PolarsResult<DataFrame> {
-    let rows: Vec<AttackRow<'_>> =
-        pending.iter().map(|(fight, index)| AttackRow { fight, attack: &fight.attacks[*index] }).collect();
-    let series = columns.iter().map(|Column { name, values }| {
-        let (name, rows) = (name.into(), rows.iter().copied());
-        match values {
-            Values::Text(get) if for_csv => {
-                StringChunked::from_iter_options(name, rows.map(|row| get(row).map(inert))).into_column()
-            }
-            Values::Text(get) => StringChunked::from_iter_options(name, rows.map(get)).into_column(),
-            Values::Count(get) => Int64Chunked::from_iter_options(name, rows.map(get)).into_column(),
-            Values::Id(get) => UInt64Chunked::from_iter_options(name, rows.map(get)).into_column(),
-            Values::Real(get) => Float64Chunked::from_iter_options(name, rows.map(get)).into_column(),
-            Values::Flag(get) => BooleanChunked::from_iter_options(name, rows.map(get)).into_column(),
-            Values::Time(get) => {
-                let micros = Int64Chunked::from_iter_options(name, rows.map(|row| Some(get(row)?.0.div_euclid(1000))));
-                // The CSV format string supplies the `Z`, which spares the build a time zone database.
-                micros.into_datetime(TimeUnit::Microseconds, (!for_csv).then_some(TimeZone::UTC)).into_column()
+fn texts<T: AsRef<str>>(texts: impl Iterator<Item = Option<T>>) -> ArrayRef {
+    Utf8ViewArray::from(MutableBinaryViewArray::<str>::from_iterator(texts)).boxed()
+}
+
+fn array(values: &Values, rows: &[AttackRow<'_>]) -> ArrayRef {
+    let rows = rows.iter().copied();
+    match values {
+        Values::Text(get) => texts(rows.map(get)),
+        Values::Count(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+        Values::Id(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+        Values::Real(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+        Values::Flag(get) => rows.map(get).collect::<BooleanArray>().boxed(),
+        Values::Time(get) => {
+            let micros: PrimitiveArray<_> = rows.map(|row| Some(get(row)?.0.div_euclid(1000))).collect();
+            micros.to(ArrowDataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))).boxed()
+        }
+    }
+}
+
+fn csv_frame(columns: &[Column], rows: &[AttackRow<'_>]) -> PolarsResult<DataFrame> {
+    let column = |Column { name, values }: &Column| {
+        let array = match values {
+            Values::Text(get) => texts(rows.iter().map(|&row| get(row).map(inert))),
+            Values::Time(get) => texts(rows.iter().map(|&row| get(row).map(|time| time.to_string()))),
+            _ => array(values, rows),
+        };
+        Series::from_arrow(name.into(), array).map(Into::into)
+    };
+    DataFrame::new(rows.len(), columns.iter().map(column).collect::<PolarsResult<_>>()?)
+}
+
+impl<W: Write> Writer<W> {
+    fn write(&mut self, columns: &[Column], rows: &[AttackRow<'_>]) -> PolarsResult<()> {
+        let file = match self {
+            Writer::Csv(writer) => return writer.write_batch(&csv_frame(columns, rows)?),
+            Writer::Parquet { file, .. } => file,
+        };
+        let arrays: Vec<ArrayRef> = columns.iter().map(|column| array(&column.values, rows)).collect();
+        let encodings = arrays.iter().map(|array| get_dtype_encoding(array.dtype())).collect();
+        let batch = RecordBatch::try_new(rows.len(), Arc::new(file.schema().clone()), arrays)?;
+        let group = row_group_iter(batch, encodings, file.parquet_schema().fields().to_vec(), file.options());
+        file.write(rows.len() as u64, group)
+    }
+
+    fn finish(&mut self) -> PolarsResult<()> {
+        match self {
+            Writer::Csv(writer) => writer.finish(),
+            Writer::Parquet { file, settings } => {
+                let settings = KeyValue { key: "hitaudit.settings".to_owned(), value: Some(settings.clone()) };
+                file.end(Some(vec![schema_to_metadata_key(file.schema()), settings])).map(drop)
             }
         }
-    });
-    DataFrame::new(rows.len(), series.collect())
+    }
 }
 
 impl<W: Write> Export<W> {
@@ -109,12 +146,9 @@ impl<W: Write> Export<W> {
         }
         let count = self.ready.len() - self.ready.len() % at_least;
         for batch in self.ready[..count].chunks(BATCH_ROWS) {
-            let mut frame = frame(&self.columns, batch, matches!(self.writer, Writer::Csv(_))).map_err(io_error)?;
-            match &mut self.writer {
-                Writer::Csv(writer) => writer.write_batch(&frame),
-                Writer::Parquet(writer) => writer.write_batch(frame.align_chunks()),
-            }
-            .map_err(io_error)?;
+            let rows: Vec<_> =
+                batch.iter().map(|(fight, index)| AttackRow { fight, attack: &fight.attacks[*index] }).collect();
+            self.writer.write(&self.columns, &rows).map_err(io_error)?;
         }
         self.ready.drain(..count);
         Ok(())
@@ -132,10 +166,6 @@ impl<W: Write> Sink for Export<W> {
     fn finish(&mut self, _: &Summary) -> io::Result<()> {
         self.release(None);
         self.write_ready(1)?;
-        match &mut self.writer {
-            Writer::Csv(writer) => writer.finish(),
-            Writer::Parquet(writer) => writer.finish().map(drop),
-        }
-        .map_err(io_error)
+        self.writer.finish().map_err(io_error)
     }
 }

@@ -97,8 +97,9 @@ impl Explanation<'_> {
             .left(["Event", "Feet"])
             .right(["sent", "received by", "confirmed"])
             .left(["At the attack"]);
-        for index in confirmed.saturating_sub(SETTLED_EVENTS).max(sent.saturating_sub(MOST_EVENTS))..sent {
-            let (event, arrival) = (&timeline.events[index], arrivals.get(index));
+        let first = confirmed.saturating_sub(SETTLED_EVENTS).max(sent.saturating_sub(MOST_EVENTS));
+        for (index, event) in timeline.events[..sent].iter().enumerate().skip(first) {
+            let arrival = arrivals.get(index);
             let state = match (arrival.is_some_and(|arrival| arrival.by <= now), index < confirmed) {
                 (true, true) => "held, confirmed",
                 (true, false) => "held, not confirmed",

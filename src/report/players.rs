@@ -36,7 +36,7 @@ pub(crate) struct Unread {
 #[derive(Debug, Default)]
 pub(crate) struct Players {
     /// With the time at which each session started.
-    sessions: BTreeMap<Identity, SmallVec<[(Timestamp, Findings); 1]>>,
+    sessions: BTreeMap<Identity, SmallVec<(Timestamp, Findings), 1>>,
     unread: Unread,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::model::printable;
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// What a run of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -30,7 +30,7 @@ pub(crate) struct TextRun {
 
 /// A line or a cell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Text(SmallVec<[TextRun; 1]>);
+pub(crate) struct Text(SmallVec<TextRun, 1>);
 
 /// Joins strings and [`Text`]s.
 macro_rules! text {
@@ -40,7 +40,7 @@ pub(super) use text;
 
 impl Text {
     pub(crate) fn new(role: Role, text: impl Into<String>) -> Text {
-        Text(smallvec![TextRun { role, text: text.into() }])
+        Text([TextRun { role, text: text.into() }].into())
     }
 
     /// Someone else's text, with the characters that could hide or disguise part of it spelled out.

@@ -48,7 +48,7 @@ impl FightStore for Spool {
             return Ok(self.put_briefly(fight));
         }
         self.buffer.clear();
-        self.buffer = postcard::to_extend(&fight, std::mem::take(&mut self.buffer)).map_err(io::Error::other)?;
+        postcard::to_extend(&fight, &mut self.buffer).map_err(io::Error::other)?;
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(tempfile::tempfile()?),

@@ -45,7 +45,7 @@ impl History {
     }
 
     /// What must be kept of the first `count` entries: the shape, and the last two positions.
-    fn essence(&self, count: usize) -> SmallVec<[Entry; 3]> {
+    fn essence(&self, count: usize) -> SmallVec<Entry, 3> {
         let mut kept = SmallVec::new();
         let (mut needs_shape, mut positions) = (true, 0);
         for entry in self.0.range(..count).rev() {
@@ -81,7 +81,7 @@ impl History {
     pub(crate) fn shrink(&mut self) {
         // Shrinking in place would leave a hole just too small for the next session's queue.
         if self.0.len() <= self.0.capacity() / 2 {
-            self.0 = self.0.drain(..).collect();
+            self.0 = self.0.iter().cloned().collect();
         }
     }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// The numbers by which a message's parts are acknowledged: reliable indices, or TSNs.
-pub(crate) type Units = SmallVec<[u64; 2]>;
+pub(crate) type Units = SmallVec<u64, 2>;
 
 /// A message with all its parts.
 #[derive(Debug)]

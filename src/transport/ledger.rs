@@ -211,7 +211,6 @@ impl Ledger {
 mod tests {
     use super::*;
     use crate::model::FrameId;
-    use smallvec::smallvec;
 
     fn ms(millis: u32) -> Moment {
         Moment::new(FrameId(millis.into()), Timestamp(0) + Span::millis(millis.into()))
@@ -222,7 +221,7 @@ mod tests {
         let mut ledger = Ledger::default();
         for (number, at) in (1..=messages).map(|number| (u64::from(number), ms((number - 1) * 10))) {
             ledger.first_copy(number, number, at.time);
-            ledger.await_message(MessageNo(number), smallvec![number], at);
+            ledger.await_message(MessageNo(number), [number].into(), at);
         }
         ledger
     }
@@ -255,7 +254,7 @@ mod tests {
         let mut ledger = Ledger::default();
         ledger.first_copy(1, 1, ms(0).time);
         ledger.first_copy(2, 2, ms(10).time);
-        ledger.await_message(MessageNo(1), smallvec![1, 2], ms(10));
+        ledger.await_message(MessageNo(1), [1, 2].into(), ms(10));
         ledger.acknowledge(&(2..3), ms(40));
         assert_eq!(settled(&mut ledger), []);
         ledger.acknowledge(&(1..2), ms(60));
@@ -303,7 +302,7 @@ mod tests {
         ledger.first_copy(1, 1, ms(0).time);
         ledger.forget_before(ms(1).time);
         assert_eq!(ledger.load(), 0);
-        ledger.await_message(MessageNo(1), smallvec![1], ms(70));
+        ledger.await_message(MessageNo(1), [1].into(), ms(70));
         assert_eq!(settled(&mut ledger), [acked(1, 70, 70)]);
     }
 }

@@ -291,7 +291,6 @@ mod tests {
     use super::*;
     use crate::model::FrameId;
     use crate::transport::counter::ORIGIN;
-    use smallvec::smallvec;
 
     const SENDER: Side = Side::First;
 
@@ -325,7 +324,7 @@ mod tests {
             link.begin(SENDER, ms(time), &mut out);
             if link.carry(SENDER, packet, unit, 1) {
                 let bytes = Some(vec![number].into());
-                let message = Assembled { units: smallvec![unit], packet, seen: ms(time), bytes };
+                let message = Assembled { units: [unit].into(), packet, seen: ms(time), bytes };
                 link.offer(SENDER, 0, Some(unit), message, &mut out);
             }
         }

@@ -6,7 +6,8 @@ use crate::support::pcap;
 use crate::support::project;
 use crate::support::raknet::RakNet;
 use crate::support::script::{Script, TARGET, at, feet, swing_at};
-use polars::prelude::{AnyValue, DataType, ParquetReader, SerReader, TimeUnit, TimeZone};
+use polars_arrow::datatypes::{ArrowDataType, TimeUnit};
+use polars_core::prelude::AnyValue;
 use std::fs;
 
 const ALL_OUTPUTS: [&str; 5] = ["out.csv", "out.parquet", "out.json", "out.html", "out.md"];
@@ -89,12 +90,12 @@ fn overlapping_fights_keep_rows_and_foul_numbers_in_attack_order() {
 fn parquet_and_json_hold_the_same_values_as_csv() {
     let sandbox = Sandbox::with(&["duel-snap"]);
     let rows = sandbox.rows("duel-snap.pcap -o out.parquet -o out.json");
-    let frame = ParquetReader::new(fs::File::open(sandbox.path("out.parquet")).unwrap()).finish().unwrap();
+    let (schema, frame) = crate::parquet::read(&fs::read(sandbox.path("out.parquet")).unwrap());
     let json = sandbox.json("out.json");
     let attacks: Vec<_> =
         json["fights"].as_array().unwrap().iter().flat_map(|fight| fight["attacks"].as_array().unwrap()).collect();
-    assert_eq!([frame.height(), attacks.len()], [rows.len(); 2]);
-    assert_eq!(frame["time"].dtype(), &DataType::Datetime(TimeUnit::Microseconds, Some(TimeZone::UTC)));
+    assert_eq!([frame["time"].len(), attacks.len()], [rows.len(); 2]);
+    assert_eq!(schema.get("time").unwrap().dtype, ArrowDataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())));
     for (index, row) in rows.iter().enumerate() {
         for column in row.columns() {
             let (stored, in_json) = (frame[column].get(index).unwrap(), &attacks[index][column]);
@@ -102,7 +103,7 @@ fn parquet_and_json_hold_the_same_values_as_csv() {
                 AnyValue::Null => assert!(row[column].is_empty() && in_json.is_null()),
                 AnyValue::String(text) => assert!(row[column] == *text && in_json == text),
                 AnyValue::Boolean(flag) => assert!(row[column] == flag.to_string() && in_json == flag),
-                AnyValue::Datetime(micros, ..) => {
+                AnyValue::Int64(micros) if column == "time" => {
                     assert!(
                         row[column].parse::<jiff::Timestamp>().unwrap().as_microsecond() == micros
                             && in_json == &row[column]

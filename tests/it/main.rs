@@ -15,6 +15,7 @@ mod malformed;
 mod mirrors;
 mod nethernet;
 mod other_traffic;
+mod parquet;
 mod peers;
 mod players;
 mod proxy_logs;

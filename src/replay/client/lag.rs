@@ -35,7 +35,8 @@ pub(crate) struct Rough {
 pub(crate) fn scan(clients: &[Client<'_>], plain: Span) -> Vec<Rough> {
     let mut best = try_lag(clients, plain);
     let has_evidence = best.iter().any(|rough| rough.scatter.is_finite());
-    let strides = if has_evidence && clients.iter().any(|client| client.is_in_doubt) { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
+    let strides =
+        if has_evidence && clients.iter().any(|client| client.is_in_doubt) { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
     // The ACKs' own timer can make the round trip look up to two ticks longer than it is.
     let sooner = (1..=strides.min(8)).map(|n| Span(plain.0 - n * STRIDE.0)).filter(|&lag| lag >= Span::ZERO);
     // Half a tick apart will do where the lag is so long that its spread is too.

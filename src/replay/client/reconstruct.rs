@@ -85,7 +85,8 @@ pub(crate) fn reconstruct(
     calibration: &Calibration,
 ) -> Reconstruction {
     let mut estimate = Estimate::new(client, calibration);
-    let is_stray = |(click, standing): &(&Click, &Standing)| click.kind == ClickKind::World && **standing == Standing::Unsure;
+    let is_stray =
+        |(click, standing): &(&Click, &Standing)| click.kind == ClickKind::World && **standing == Standing::Unsure;
     // The session's sample may have ended before the box was enlarged.
     if calibration.model.larger_padding.is_none()
         && client.clicks.iter().zip(&estimate.standings).filter(is_stray).count() >= larger_box::LEAST_WITNESSES

@@ -119,8 +119,11 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
                 search.restart(anchored);
                 (breadth, wide_until) = (WIDE, index);
             }
-            Some(outcome) if breadth == WIDE && index >= wide_until && (outcome != Outcome::NoneFits || patience == 0) => {
- breadth = NARROW; }
+            Some(outcome)
+                if breadth == WIDE && index >= wide_until && (outcome != Outcome::NoneFits || patience == 0) =>
+            {
+                breadth = NARROW;
+            }
             _ if search.trail.len() > LONGEST_TRAIL => {
                 search.write_best();
                 search.restart(search.beam[0].holding);

@@ -9,7 +9,6 @@ use crate::transport::counter::Counter;
 use crate::transport::link::Link;
 use crate::transport::{Delivery, Interval, Missing, PART_LIFE, Receiver};
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -85,7 +84,7 @@ impl Sctp {
             return Ok(());
         }
         let whole = match data.begins && data.ends {
-            true => Some((data.is_binary.then_some(Cow::Borrowed(data.bytes)), smallvec![tsn])),
+            true => Some((data.is_binary.then_some(Cow::Borrowed(data.bytes)), [tsn].into())),
             false => sender.fragments.add(tsn, data, at.time).map(|(bytes, units)| (bytes.map(Cow::Owned), units)),
         };
         if let Some((bytes, units)) = whole {

@@ -21,7 +21,7 @@ use wire::{Encapsulated, RakNetDatagram};
 struct RakNetSender {
     datagram: Counter<24>,
     reliable: Counter<24>,
-    order: SmallVec<[Counter<24>; 1]>,
+    order: SmallVec<Counter<24>, 1>,
     datagrams: RangeSet,
     /// The datagrams that were acknowledged, or never passed. What lies between was lost beyond the capture point.
     accounted: RangeSet,
