@@ -1,10 +1,11 @@
-//! One JSON object, with a line for each attack.
+//! One JSON object, with the answer first and a line for each attack.
 
 use super::Sink;
+use super::aside::Aside;
 use super::json_stream::JsonObject;
 use crate::engine::FightReport;
 use crate::report::columns::{AttackRow, Column, Values, columns};
-use crate::report::records::{fight_head, head, players, tail};
+use crate::report::records::{fight_head, head, lead, players, tail};
 use crate::report::{Context, Summary};
 use serde_json::{json, to_writer};
 use std::io::{self, BufWriter, Write};
@@ -15,30 +16,32 @@ pub(crate) struct Json<W: Write> {
     context: Context,
     /// Each with the text that goes before its value, so that no key is escaped again for every attack.
     columns: Vec<(String, Column)>,
-    root: JsonObject,
+    /// The items of the list of fights, which comes last.
+    fights: Aside,
+    has_fights: bool,
 }
 
 impl<W: Write> Json<W> {
-    pub(crate) fn new(out: W, context: &Context) -> io::Result<Json<W>> {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        let mut root = JsonObject::default();
-        root.members(&mut out, &head(context))?;
+    pub(crate) fn new(out: W, context: &Context) -> Json<W> {
         let keyed = |(index, column): (usize, Column)| {
             (format!("{}{}:", if index == 0 { '{' } else { ',' }, json!(column.name)), column)
         };
-        Ok(Json {
-            out,
+        Json {
+            out: BufWriter::with_capacity(1 << 16, out),
             context: context.clone(),
             columns: columns(context).into_iter().enumerate().map(keyed).collect(),
-            root,
-        })
+            fights: Aside::new(),
+            has_fights: false,
+        }
     }
 }
 
 impl<W: Write> Sink for Json<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
-        let out = &mut self.out;
-        self.root.next_item(out, "fights")?;
+        let out = &mut self.fights;
+        if std::mem::replace(&mut self.has_fights, true) {
+            out.write_all(b",\n")?;
+        }
         let mut object = JsonObject::default();
         object.members(out, &fight_head(fight, &self.context))?;
         for attack in &fight.attacks {
@@ -62,15 +65,22 @@ impl<W: Write> Sink for Json<W> {
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        self.root.end_list(&mut self.out, "fights")?;
+        let (out, mut root) = (&mut self.out, JsonObject::default());
+        root.members(out, &lead(summary))?;
         for player in players(summary, &self.context) {
-            self.root.next_item(&mut self.out, "players")?;
-            to_writer(&mut self.out, &player)?;
+            root.next_item(out, "players")?;
+            to_writer(&mut *out, &player)?;
         }
-        self.root.end_list(&mut self.out, "players")?;
-        self.root.members(&mut self.out, &tail(summary, &self.context))?;
-        self.root.end(&mut self.out)?;
-        writeln!(self.out)?;
-        self.out.flush()
+        root.end_list(out, "players")?;
+        root.members(out, &tail(summary, &self.context))?;
+        root.members(out, &head(&self.context))?;
+        if self.has_fights {
+            root.next_item(out, "fights")?;
+            self.fights.copy_to(out)?;
+        }
+        root.end_list(out, "fights")?;
+        root.end(out)?;
+        writeln!(out)?;
+        out.flush()
     }
 }

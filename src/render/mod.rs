@@ -1,5 +1,6 @@
-//! Lays out the view model in `report` as bytes. Every format streams, so that rows never pile up.
+//! Lays out the view model in `report` as bytes. No format keeps its rows in memory.
 
+mod aside;
 mod dataframe;
 mod html;
 mod inspect;
@@ -51,9 +52,9 @@ impl OutputFormat {
         Ok(match self {
             OutputFormat::Csv => Box::new(dataframe::csv(out, context)?),
             OutputFormat::Parquet => Box::new(dataframe::parquet(out, context)?),
-            OutputFormat::Json => Box::new(json::Json::new(out, context)?),
+            OutputFormat::Json => Box::new(json::Json::new(out, context)),
             OutputFormat::Html => Box::new(html::Html::new(out, context)?),
-            OutputFormat::Markdown => Box::new(tables::Markdown::new(out, context)),
+            OutputFormat::Markdown => Box::new(Tables::new(out, Style::Markdown, context)),
         })
     }
 }

@@ -1,77 +1,71 @@
-//! The report for reading: the first fights in full, and the summary.
+//! The report for reading, in a terminal or as Markdown: the answer, the summary, and the first fights in full.
 
+use super::aside::Aside;
 use super::{Page, Sink, Style};
 use crate::engine::FightReport;
-use crate::report::{Context, Summary, fight_document, fights_left_out, is_fight_shown, overview, warnings};
-use std::io::{self, BufWriter, Seek, Write};
+use crate::report::{
+    Context, Summary, closing_answer, fight_document, fights_left_out, is_fight_shown, overview, warnings,
+};
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
-use tempfile::SpooledTempFile;
 
-/// For a terminal, where the end is what stays in view: the summary comes last.
 pub(crate) struct Tables<W: Write> {
     page: Page<BufWriter<W>>,
+    /// `None` when fights are written as they come.
+    waiting: Option<Page<Aside>>,
+    style: Style,
     context: Context,
     fights: u64,
 }
 
 impl<W: Write> Tables<W> {
     pub(crate) fn new(out: W, style: Style, context: &Context) -> Tables<W> {
-        Tables { page: Page::new(BufWriter::with_capacity(1 << 16, out), style), context: context.clone(), fights: 0 }
+        Tables {
+            page: Page::new(BufWriter::with_capacity(1 << 16, out), style),
+            waiting: Some(Page::new(Aside::new(), style)),
+            style,
+            context: context.clone(),
+            fights: 0,
+        }
     }
 
-    fn end_fights(&mut self) -> io::Result<()> {
-        self.page.write(&fights_left_out(self.fights, &self.context))
+    /// For a running capture, whose end may be hours away: each fight is written at once, and the answer comes last.
+    #[expect(dead_code, reason = "no input is followed while it runs")]
+    pub(crate) fn streaming(self) -> Tables<W> {
+        Tables { waiting: None, ..self }
     }
 }
 
 impl<W: Write> Sink for Tables<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         self.fights += 1;
-        if is_fight_shown(self.fights, &self.context) {
-            self.page.write(&fight_document(fight, &self.context))
-        } else {
-            Ok(())
+        if !is_fight_shown(self.fights, &self.context) {
+            return Ok(());
+        }
+        let document = fight_document(fight, &self.context);
+        match &mut self.waiting {
+            Some(waiting) => waiting.write(&document),
+            None => self.page.write(&document).and_then(|()| self.page.out.flush()),
         }
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        self.end_fights()?;
+        let is_file = self.style == Style::Markdown;
+        let left_out = fights_left_out(self.fights, &self.context);
+        if self.waiting.is_none() {
+            self.page.write(&left_out)?;
+        }
         self.page.write(&overview(summary, &self.context))?;
-        self.page.out.flush()
-    }
-}
-
-/// For a pull request, where the start is what gets read: the fights wait aside until the summary is written.
-pub(crate) struct Markdown<W: Write> {
-    page: Page<BufWriter<W>>,
-    fights: Tables<SpooledTempFile>,
-}
-
-impl<W: Write> Markdown<W> {
-    pub(crate) fn new(out: W, context: &Context) -> Markdown<W> {
-        let aside = tempfile::spooled_tempfile(1 << 20);
-        Markdown {
-            page: Page::new(BufWriter::new(out), Style::Markdown),
-            fights: Tables::new(aside, Style::Markdown, context),
+        if is_file {
+            self.page.write(&warnings(summary))?;
         }
-    }
-}
-
-impl<W: Write> Sink for Markdown<W> {
-    fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
-        self.fights.fight(fight)
-    }
-
-    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        self.page.write(&overview(summary, &self.fights.context))?;
-        self.page.write(&warnings(summary))?;
-        self.fights.end_fights()?;
-        self.fights.page.out.flush()?;
-        let aside = self.fights.page.out.get_mut();
-        if aside.stream_position()? > 0 {
-            aside.rewind()?;
+        if let Some(waiting) = self.waiting.as_mut().filter(|_| self.fights > 0) {
             writeln!(self.page.out)?;
-            io::copy(aside, &mut self.page.out)?;
+            waiting.out.copy_to(&mut self.page.out)?;
+            self.page.write(&left_out)?;
+            if !is_file {
+                self.page.write(&closing_answer(summary))?;
+            }
         }
         self.page.out.flush()
     }

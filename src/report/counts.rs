@@ -4,7 +4,7 @@ use super::numbers::UNKNOWN;
 use super::text::text;
 use super::{Context, Document, Role, Table, Text};
 use crate::audit::{Count, Tally};
-use crate::check::{Cause, Rule};
+use crate::check::{Cause, PerRule, Rule};
 use crate::replay::Status;
 use crate::timeline::Builtin;
 use std::collections::BTreeSet;
@@ -139,19 +139,46 @@ pub(crate) fn cause_label(cause: Cause, usual: Role) -> Text {
     Text::new(if cause == Cause::Unexplained { Role::Alert } else { usual }, cause.into_str())
 }
 
-/// Adds the columns with which a list of sessions or of fights ends.
+/// Adds the columns with which a list of players or of fights ends.
 pub(crate) fn with_total_columns(table: Table, context: &Context) -> Table {
     let rules = context.settings.shown_rules().iter();
     table.right(["attacks", "judged"]).right(rules.flat_map(|rule| [format!("{rule} fouls"), "unexplained".to_owned()]))
 }
 
-/// The cells under [`with_total_columns`].
-pub(crate) fn total_cells(tally: &Tally, context: &Context) -> Vec<Text> {
-    let mut cells = vec![tally.attacks.to_string().into(), tally.judged.to_string().into()];
-    for &rule in context.settings.shown_rules() {
-        let unexplained = tally.recorded[rule].count(Cause::Unexplained);
-        let role = if unexplained > 0 { Role::Alert } else { Role::Plain };
-        cells.extend([Series::Recorded.foul_count(tally, rule), Text::new(role, known(tally.judged, unexplained))]);
+/// The few counts of a tally that a list shows, and that are worth keeping for every session.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Totals {
+    pub attacks: u64,
+    pub judged: u64,
+    pub fouls: PerRule<u64>,
+    pub unexplained: PerRule<u64>,
+}
+
+impl Totals {
+    pub(crate) fn of(tally: &Tally, rules: &[Rule]) -> Totals {
+        Totals {
+            attacks: tally.attacks,
+            judged: tally.judged,
+            fouls: PerRule::from_fn(rules, |rule| tally.recorded[rule].fouls),
+            unexplained: PerRule::from_fn(rules, |rule| tally.recorded[rule].count(Cause::Unexplained)),
+        }
     }
-    cells
+
+    pub(crate) fn merge(&mut self, other: &Totals) {
+        self.attacks += other.attacks;
+        self.judged += other.judged;
+        self.fouls.values_mut().zip(other.fouls.values()).for_each(|(sum, more)| *sum += more);
+        self.unexplained.values_mut().zip(other.unexplained.values()).for_each(|(sum, more)| *sum += more);
+    }
+
+    /// The cells under [`with_total_columns`].
+    pub(crate) fn cells(&self, context: &Context) -> Vec<Text> {
+        let mut cells = vec![self.attacks.to_string().into(), self.judged.to_string().into()];
+        for &rule in context.settings.shown_rules() {
+            let (fouls, unexplained) = (self.fouls[rule], self.unexplained[rule]);
+            let role = if unexplained > 0 { Role::Alert } else { Role::Plain };
+            cells.extend([known(self.judged, fouls).into(), Text::new(role, known(self.judged, unexplained))]);
+        }
+        cells
+    }
 }

@@ -30,7 +30,7 @@ pub(crate) mod web;
 pub(crate) use document::{Align, Block, Document, Table};
 pub(crate) use explain::explain;
 pub(crate) use fight::{fight_document, fights_left_out, is_fight_shown};
-pub(crate) use overview::{overview, warnings};
+pub(crate) use overview::{closing_answer, overview, warnings};
 pub(crate) use players::Unread;
 pub(crate) use summary::Summary;
 pub(crate) use text::{Role, Text};

@@ -1,9 +1,9 @@
-//! The whole run: its counts, causes, sessions, verdicts and answer.
+//! The whole run: its answer, verdicts, counts and causes.
 
 use super::answer::answer;
-use super::counts::{causes, counts, range_note, status_lines, total_cells, with_total_columns};
+use super::counts::{causes, counts, range_note, status_lines};
 use super::numbers::counted;
-use super::players::verdicts;
+use super::players::{fouls_by_player, verdicts};
 use super::server_table::server_table;
 use super::text::text;
 use super::{Context, Document, Summary, Table, Text, settings_line};
@@ -11,6 +11,11 @@ use super::{Context, Document, Summary, Table, Text, settings_line};
 pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     let tally = &summary.tally;
     let mut document = Document::default();
+    document.heading(answer(summary).sentence);
+    document.append(verdicts(&summary.players, context));
+    if let Some(outcome) = &summary.reports {
+        document.append(server_table(outcome, context));
+    }
     if summary.fights > 0 {
         document.heading(format!("Summary   {}", scope(summary)));
         document.append(counts(tally, context));
@@ -24,14 +29,16 @@ pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     }
     document.lines(status_lines(tally));
     if summary.sessions > 1 {
-        document.append(sessions(summary, context));
-    }
-    document.append(verdicts(&summary.players, context));
-    document.lines([answer(summary).sentence]);
-    if let Some(outcome) = &summary.reports {
-        document.append(server_table(outcome, context));
+        document.table(fouls_by_player(&summary.players, context));
     }
     document.lines([settings_line(&context.settings)]);
+    document
+}
+
+/// For a terminal, where only the end of a long report stays in view.
+pub(crate) fn closing_answer(summary: &Summary) -> Document {
+    let mut document = Document::default();
+    document.lines([format!("{} The verdicts are at the top.", answer(summary).sentence)]);
     document
 }
 
@@ -60,21 +67,4 @@ fn causes_table(summary: &Summary, context: &Context) -> Table {
         table.row([Text::from(cause.into_str())].into_iter().chain(counts).chain([cause.meaning().into()]));
     }
     table
-}
-
-/// The sessions that most need a look.
-pub(crate) fn sessions(summary: &Summary, context: &Context) -> Document {
-    let mut table = with_total_columns(Table::default().right(["Session"]).left(["Attacker", "Fits"]), context);
-    for line in &summary.notable {
-        let attacker = if line.attacker.is_empty() { "(unknown player)".into() } else { Text::foreign(&line.attacker) };
-        let who = [line.session.to_string().into(), attacker, line.client_fit.into_str().into()];
-        table.row(who.into_iter().chain(total_cells(&line.tally, context)));
-    }
-    let mut document = Document::default();
-    document.table(table);
-    let more = summary.sessions - summary.notable.len() as u64;
-    if more > 0 {
-        document.footnote(format!("... and {}, none with more unexplained fouls", counted(more, "more session")));
-    }
-    document
 }

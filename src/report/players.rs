@@ -1,20 +1,22 @@
 //! Each player's verdict over all their sessions.
 
+use super::counts::{Totals, with_total_columns};
 use super::numbers::counted;
 use super::reason::{UNREAD, reason};
 use super::text::text;
-use super::{Context, Document, Role, Text};
+use super::{Context, Document, Role, Table, Text};
 use crate::audit::verdict::{Findings, Verdict};
 use crate::engine::FightReport;
 use crate::model::Timestamp;
 use crate::settings::Settings;
+use crate::timeline::ClientFit;
 use smallvec::SmallVec;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use strum::VariantArray;
 
 const MOST_LISTED: usize = 10;
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Identity {
     Named(String),
     /// A session without its login could be anybody's, so it is added to no other.
@@ -22,6 +24,34 @@ pub(crate) enum Identity {
         capture: String,
         session: u32,
     },
+}
+
+impl Identity {
+    pub(crate) fn of(fight: &FightReport) -> Identity {
+        let facts = &fight.session.facts;
+        match facts.attacker.as_str() {
+            "" => Identity::Nameless { capture: fight.files.first().1.path.clone(), session: facts.number },
+            name => Identity::Named(name.to_owned()),
+        }
+    }
+
+    pub(super) fn name(&self) -> Text {
+        match self {
+            Identity::Named(name) => Text::foreign(name),
+            Identity::Nameless { capture, session } => {
+                text!["(unknown player in ", Text::foreign(capture), format!(", session {session})")]
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Session {
+    pub start: Timestamp,
+    pub findings: Findings,
+    pub fit: ClientFit,
+    /// Over the fights that were selected.
+    pub totals: Totals,
 }
 
 /// Whose evidence may be in the input that could not be read to its end.
@@ -35,8 +65,7 @@ pub(crate) struct Unread {
 /// Keeps a few counts for each session, and nothing of its fights.
 #[derive(Debug, Default)]
 pub(crate) struct Players {
-    /// With the time at which each session started.
-    sessions: BTreeMap<Identity, SmallVec<(Timestamp, Findings), 1>>,
+    sessions: BTreeMap<Identity, SmallVec<Session, 1>>,
     unread: Unread,
 }
 
@@ -45,21 +74,18 @@ pub(crate) struct Player<'a> {
     pub sessions: usize,
     pub findings: Findings,
     pub is_read_whole: bool,
+    own: &'a [Session],
 }
 
 impl Players {
-    /// Takes any one fight of the session.
-    pub(super) fn add_session(&mut self, fight: &FightReport) {
-        let facts = &fight.session.facts;
-        let identity = match facts.attacker.as_str() {
-            "" => Identity::Nameless { capture: fight.files.first().1.path.clone(), session: facts.number },
-            name => Identity::Named(name.to_owned()),
-        };
-        let (sessions, findings) = (self.sessions.entry(identity).or_default(), fight.session.findings);
+    pub(super) fn add_session(&mut self, identity: Identity, session: Session) {
+        let sessions = self.sessions.entry(identity).or_default();
         // Two inputs can hold one session, and a proven hit must not count twice.
-        match sessions.iter_mut().find(|(start, _)| *start == fight.session_start) {
-            Some((_, known)) => *known = std::cmp::max_by_key(*known, findings, |own| (own.proven, own.attacks)),
-            None => sessions.push((fight.session_start, findings)),
+        match sessions.iter_mut().find(|known| known.start == session.start) {
+            Some(known) => {
+                *known = std::cmp::max_by_key(*known, session, |own| (own.findings.proven, own.findings.attacks));
+            }
+            None => sessions.push(session),
         }
     }
 
@@ -78,20 +104,27 @@ impl Players {
         self.sessions.len()
     }
 
+    fn player<'a>(&self, identity: &'a Identity, own: &'a [Session]) -> Player<'a> {
+        let mut findings = Findings::default();
+        own.iter().for_each(|session| findings.merge(&session.findings));
+        let is_cut_short = matches!(identity, Identity::Named(name) if self.unread.players.contains(name));
+        let is_read_whole = !(is_cut_short || self.unread.is_anybodys);
+        Player { identity, sessions: own.len(), findings, is_read_whole, own }
+    }
+
     pub(super) fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = Player<'_>> {
-        let all = self.sessions.iter().map(|(identity, sessions)| {
-            let mut findings = Findings::default();
-            sessions.iter().for_each(|(_, own)| findings.merge(own));
-            let is_cut_short = matches!(identity, Identity::Named(name) if self.unread.players.contains(name));
-            let is_read_whole = !(is_cut_short || self.unread.is_anybodys);
-            Player { identity, sessions: sessions.len(), findings, is_read_whole }
-        });
+        let all = self.sessions.iter().map(|(identity, own)| self.player(identity, own));
         all.filter(move |player| player.verdict() == verdict)
     }
 
-    /// The unexplained first and the explained last, and otherwise by name.
+    /// Worst first: by verdict, then by proven hits, and then by name.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Player<'_>> {
-        Verdict::VARIANTS.iter().rev().flat_map(|&verdict| self.with_verdict(verdict))
+        let mut ranked: Vec<_> = self.sessions.iter().collect();
+        ranked.sort_by_cached_key(|(identity, own)| {
+            let player = self.player(identity, own);
+            Reverse((player.verdict(), player.findings.proven))
+        });
+        ranked.into_iter().map(|(identity, own)| self.player(identity, own))
     }
 }
 
@@ -109,14 +142,29 @@ impl Player<'_> {
         if self.awaits_the_rest() { UNREAD.to_owned() } else { reason(&self.findings, settings) }
     }
 
+    /// How much evidence the verdict rests on.
+    pub(super) fn coverage(&self) -> String {
+        let sessions = if self.sessions > 1 { format!(" in {} sessions", self.sessions) } else { String::new() };
+        match self.findings.attacks {
+            0 => "No attack was read".to_owned(),
+            attacks => format!("Judged {} of {}{sessions}", self.findings.judged, counted(attacks, "attack")),
+        }
+    }
+
+    pub(super) fn totals(&self) -> Totals {
+        let mut totals = Totals::default();
+        self.own.iter().for_each(|session| totals.merge(&session.totals));
+        totals
+    }
+
+    fn fits(&self) -> String {
+        let fits: BTreeSet<ClientFit> = self.own.iter().map(|session| session.fit).collect();
+        fits.into_iter().map(|fit| fit.into_str()).collect::<Vec<_>>().join(", ")
+    }
+
     fn line(&self, settings: &Settings) -> Text {
-        let name = match self.identity {
-            Identity::Named(name) => Text::foreign(name),
-            Identity::Nameless { capture, session } => {
-                text!["(unknown player in ", Text::foreign(capture), format!(", session {session})")]
-            }
-        };
-        text![name, ": ", verdict_line(self.verdict(), &self.reason(settings))]
+        let grounds = format!("{}. {}", self.coverage(), self.reason(settings));
+        text![self.identity.name(), ": ", verdict_line(self.verdict(), &grounds)]
     }
 }
 
@@ -125,14 +173,25 @@ pub(super) fn verdict_line(verdict: Verdict, reason: &str) -> Text {
     text![Text::new(role, verdict.into_str()), ". ", reason]
 }
 
+fn listed(players: &Players, context: &Context) -> usize {
+    if context.all_rows { players.len() } else { players.len().min(MOST_LISTED) }
+}
+
 /// A line for each of the players who most need a look.
 pub(super) fn verdicts(players: &Players, context: &Context) -> Document {
-    let shown = if context.all_rows { players.len() } else { players.len().min(MOST_LISTED) };
+    let shown = listed(players, context);
     let mut document = Document::default();
-    if shown > 0 {
-        document.heading(format!("Verdicts   {}", counted(players.len() as u64, "player")));
-        document.lines(players.iter().take(shown).map(|player| player.line(&context.settings)));
-        document.rows_left_out(players.len() - shown);
-    }
+    document.lines(players.iter().take(shown).map(|player| player.line(&context.settings)));
+    document.rows_left_out(players.len() - shown);
     document
+}
+
+/// The same players' fouls.
+pub(super) fn fouls_by_player(players: &Players, context: &Context) -> Table {
+    let mut table = with_total_columns(Table::default().left(["Player", "Fits"]).right(["sessions"]), context);
+    for player in players.iter().take(listed(players, context)) {
+        let who = [player.identity.name(), player.fits().into(), player.sessions.to_string().into()];
+        table.row(who.into_iter().chain(player.totals().cells(context)));
+    }
+    table
 }

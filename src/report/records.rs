@@ -10,6 +10,11 @@ use crate::engine::FightReport;
 use crate::foul_table::MatchOutcome;
 use serde_json::{Map, Value, json};
 
+/// What a reader should meet first.
+pub(crate) fn lead(summary: &Summary) -> Value {
+    json!({ "answer": answer(summary) })
+}
+
 /// What is known before the first fight.
 pub(crate) fn head(context: &Context) -> Value {
     json!({ "hitaudit": env!("CARGO_PKG_VERSION"), "settings": context.settings, "trackers": context.trackers })
@@ -38,12 +43,13 @@ pub(crate) fn fight_head(fight: &FightReport, context: &Context) -> Value {
 /// One at a time, since there can be very many.
 pub(crate) fn players(summary: &Summary, context: &Context) -> impl Iterator<Item = Value> {
     summary.players.iter().map(|player| {
-        let Player { identity, sessions, findings, is_read_whole } = &player;
+        let Player { identity, sessions, findings, is_read_whole, .. } = &player;
         let (name, place) = match identity {
             Identity::Named(name) => (Some(name), None),
             Identity::Nameless { capture, session } => (None, Some(json!({ "capture": capture, "session": session }))),
         };
         json!({
+            "attacker": name,
             "name": name,
             "place": place,
             "verdict": player.verdict(),

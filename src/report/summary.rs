@@ -1,10 +1,12 @@
 //! What is left of a run once its fights have streamed past.
 
-use super::players::Players;
+use super::counts::Totals;
+use super::players::{Identity, Players, Session};
 use crate::audit::{SessionAudit, Tally};
 use crate::check::{ByRule, Cause, Rule, by_rule};
 use crate::engine::FightReport;
 use crate::foul_table::MatchOutcome;
+use crate::model::Timestamp;
 use crate::timeline::ClientFit;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -22,8 +24,6 @@ pub(crate) struct SessionLine {
     pub judged: u64,
     pub fouls: ByRule<u64>,
     pub unexplained: ByRule<u64>,
-    #[serde(skip)]
-    pub tally: Tally,
 }
 
 #[derive(Debug)]
@@ -41,7 +41,16 @@ pub(crate) struct Summary {
     pub warnings: Vec<String>,
     pub reports: Option<MatchOutcome>,
     rules: &'static [Rule],
-    current: Option<(Arc<SessionAudit>, Tally)>,
+    current: Option<OpenSession>,
+}
+
+/// The session whose fights are passing.
+#[derive(Debug)]
+struct OpenSession {
+    audit: Arc<SessionAudit>,
+    identity: Identity,
+    start: Timestamp,
+    tally: Tally,
 }
 
 impl Summary {
@@ -62,14 +71,16 @@ impl Summary {
     }
 
     pub(crate) fn add(&mut self, fight: &FightReport) {
-        if self.current.as_ref().is_some_and(|(session, _)| !Arc::ptr_eq(session, &fight.session)) {
+        if self.current.as_ref().is_some_and(|open| !Arc::ptr_eq(&open.audit, &fight.session)) {
             self.end_session();
         }
-        let (_, tally) = self.current.get_or_insert_with(|| {
-            self.players.add_session(fight);
-            (Arc::clone(&fight.session), Tally::new(self.rules, 0))
+        let open = self.current.get_or_insert_with(|| OpenSession {
+            audit: Arc::clone(&fight.session),
+            identity: Identity::of(fight),
+            start: fight.session_start,
+            tally: Tally::new(self.rules, 0),
         });
-        tally.merge(&fight.tally);
+        open.tally.merge(&fight.tally);
         self.fights += 1;
         let capture = &fight.origin().0.path;
         if !self.captures.contains(capture) {
@@ -80,7 +91,9 @@ impl Summary {
 
     /// Must follow the last fight.
     pub(crate) fn end_session(&mut self) {
-        let Some((session, tally)) = self.current.take() else { return };
+        let Some(OpenSession { audit: session, identity, start, tally }) = self.current.take() else { return };
+        let (findings, fit, totals) = (session.findings, session.calibration.fit, Totals::of(&tally, self.rules));
+        self.players.add_session(identity, Session { start, findings, fit, totals });
         self.sessions += 1;
         *self.client_fits.entry(session.calibration.fit).or_default() += 1;
         self.notable.push(SessionLine {
@@ -91,7 +104,6 @@ impl Summary {
             judged: tally.judged,
             fouls: by_rule(self.rules, |rule| tally.recorded[rule].fouls),
             unexplained: by_rule(self.rules, |rule| tally.recorded[rule].count(Cause::Unexplained)),
-            tally,
         });
         let sum = |counts: &ByRule<u64>| counts.values().sum::<u64>();
         self.notable.sort_by_key(|line| Reverse((sum(&line.unexplained), sum(&line.fouls))));

@@ -101,3 +101,24 @@ fn unread_input_clears_nobody_whose_it_may_be_and_hides_no_proof() {
     assert_eq!(verdicts(&all), ["Cy unexplained", "Bo inconclusive"]);
     assert!(all[1]["reason"].as_str().unwrap().contains("could not be read"));
 }
+
+#[test]
+fn the_answer_comes_first_with_a_line_for_each_player_and_the_worst_at_the_top() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "a", "Abe", 0, 150, &[]);
+    record(&sandbox, "b", "Bo", 1, 150, &[60, 63, 66]);
+    record(&sandbox, "c", "Cy", 2, 150, &[60, 63]);
+    record(&sandbox, "d", "Cy", 3, 150, &[60, 63]);
+    let terminal = sandbox.run("analyze . -o out.md -o out.json").exits(0).stdout;
+    for text in [terminal, sandbox.read("out.md")] {
+        let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();
+        assert!(lines[0].contains("explains the hits of 2 of 3 players"), "{text}");
+        for (line, start) in lines[1..].iter().zip(["Cy: unexplained", "Bo: unexplained", "Abe: explained"]) {
+            assert!(line.contains(&format!("{start}. Judged ")), "{text}");
+        }
+        assert!(lines[1].contains(" attacks in 2 sessions. "), "{text}");
+    }
+    let json = sandbox.read("out.json");
+    assert!(json.starts_with("{\"answer\":") && json.lines().nth(1).unwrap().contains("\"attacker\":\"Cy\""));
+    assert_eq!(sandbox.json("out.json")["fights"].as_array().unwrap().len(), 4);
+}

@@ -5,7 +5,7 @@ use crate::audit::{AttackRecord, Tally};
 use crate::check::{Cause, Rule};
 use crate::engine::FightReport;
 use crate::replay::Status;
-use crate::report::counts::{Series, counted_apart, status_lines, total_cells};
+use crate::report::counts::{Series, Totals, counted_apart, status_lines};
 use crate::report::fight::{client_fit, opponents, setting};
 use crate::report::text::text;
 use crate::report::{Context, Role, Text};
@@ -59,7 +59,7 @@ pub(crate) fn fight_entry(fight: &FightReport, context: &Context) -> FightEntry 
     let (attacker, target) = fight.names();
     let fit = fight.session.calibration.fit.into_str();
     let mut cells = vec![format!("Fight {}", fight.number).into(), opponents(fight, " → "), fit.into()];
-    cells.extend(total_cells(&fight.tally, context));
+    cells.extend(Totals::of(&fight.tally, context.settings.rules()).cells(context));
     let recorded = || context.settings.shown_rules().iter().map(|&rule| &fight.tally.recorded[rule]);
     FightEntry {
         cells,

@@ -6,7 +6,7 @@ use crate::report::answer::{Answer, answer};
 use crate::report::counts::{cause_label, causes, counts_table, range_note};
 use crate::report::fight::fit_meaning;
 use crate::report::numbers::{UNKNOWN, counted};
-use crate::report::overview::{scope, sessions};
+use crate::report::overview::scope;
 use crate::report::players::verdicts;
 use crate::report::server_table::server_table;
 use crate::report::text::text;
@@ -23,7 +23,6 @@ pub(crate) struct SummaryView {
     warnings_title: String,
     warnings: Vec<Text>,
     server_table: Option<Document>,
-    sessions: Option<Document>,
 }
 
 #[derive(Serialize)]
@@ -36,8 +35,6 @@ struct Findings {
 }
 
 pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
-    // With one fight to a session, the list of fights says the same.
-    let lists_sessions = summary.sessions > 1 && summary.fights > summary.sessions;
     SummaryView {
         answer: answer(summary),
         verdicts: verdicts(&summary.players, context),
@@ -52,7 +49,6 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
         warnings_title: counted(summary.warnings.len() as u64, "warning"),
         warnings: summary.warnings.iter().map(|warning| Text::foreign(warning)).collect(),
         server_table: summary.reports.as_ref().map(|outcome| server_table(outcome, context)),
-        sessions: lists_sessions.then(|| sessions(summary, context)),
     }
 }
 
