@@ -45,6 +45,8 @@ mod report;
 mod runner;
 mod settings;
 mod timeline;
+#[cfg(feature = "cli")]
+mod tracker_test;
 mod transport;
 
 pub use audit::AttackRecord;

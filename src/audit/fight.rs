@@ -1,9 +1,9 @@
 //! Puts the server's side and the client's side of a fight together, attack by attack.
 
-use super::{AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
+use super::{AgainstLerp, AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
 use crate::check::{Evidence, PerRule, Ruling};
-use crate::replay::client::{Arrival, Standing, Timings};
-use crate::replay::{Click, Hitbox, Status, Tracker, TrackerError};
+use crate::replay::client::{Arrival, ClientSide, Standing, Timings};
+use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Status, Tracker, TrackerError};
 use crate::settings::{CpsRule, Settings};
 use crate::timeline::{Attack, Builtin, ClientKind, Fight, Size};
 use glam::DVec3;
@@ -13,6 +13,7 @@ pub(crate) struct FightAudit {
     pub attacks: Vec<AttackRecord>,
     /// When the client had each event.
     pub arrivals: Vec<Arrival>,
+    pub lerp_rules: LerpRules,
 }
 
 /// `trackers` are the built-in ones, and then the user's own.
@@ -39,7 +40,9 @@ pub(crate) fn audit_fight(
         let measured = measure(attack, &evidence, rulings[index], feet, session, settings);
         attacks.push(record(attack, evidence.click, status, Some(measured), settings));
     }
-    Ok(FightAudit { attacks, arrivals: examined.client.arrivals })
+    let script = if trackers.len() > Builtin::VARIANTS.len() { &client.script[..] } else { &[] };
+    let lerp_rules = LerpRules::in_sight(script, attacks.len());
+    Ok(FightAudit { attacks, arrivals: examined.client.arrivals, lerp_rules })
 }
 
 fn record(
@@ -88,6 +91,10 @@ fn measure(
         | (Some(Builtin::Lerp), Standing::OnBoxOf(ClientKind::Lerp)) => {
             shooter.outcome(feet.likely, Timings::alike(shooter.hit(click.point)))
         }
+        (None, _) if client.holding.view.placed => {
+            let replay = shooter.replay(feet);
+            Replay { against_lerp: Some(against_lerp(&replay, evidence, &rulings, settings)), ..replay }
+        }
         _ => shooter.replay(feet),
     });
     Measured {
@@ -103,6 +110,22 @@ fn measure(
         rulings,
         fouls,
     }
+}
+
+fn against_lerp(replay: &Replay, evidence: &Evidence<'_>, rulings: &PerRule<Ruling>, settings: &Settings) -> AgainstLerp {
+    if let Some(blocks) = Lerp::departure(evidence.client.holding.view.lerp.current, replay.feet) {
+        return AgainstLerp::Departs(blocks);
+    }
+    AgainstLerp::Agrees(PerRule::from_fn(settings.rules(), |rule| match replay.shot {
+        Shot::Hit { click: point, .. } if replay.fouls[rule].likely => {
+            let click = &Click { point, kind: ClickKind::World, ..*evidence.click };
+            let client = &ClientSide { standing: Standing::OnBoxOf(ClientKind::Lerp), ..*evidence.client };
+            let recorded = Some(settings.check().remeasure(rule, &rulings[rule], point, settings));
+            let ruling = Ruling { recorded, is_foul: true, ..rulings[rule] };
+            Some(settings.check().cause(rule, &ruling, &Evidence { click, client, ..*evidence }, settings))
+        }
+        _ => None,
+    }))
 }
 
 /// Sends an attack's ray at other boxes.
@@ -125,7 +148,7 @@ impl Shooter<'_> {
             let threshold = self.settings.check().threshold(rule, self.settings);
             Likelihood::of(shots.map(|shot| shot.deviations().is_some_and(|all| all[rule] > threshold)))
         });
-        Replay { feet, shot: shots.likely, miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)), fouls }
+        Replay { feet, shot: shots.likely, miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)), fouls, against_lerp: None }
     }
 
     fn shoot(&self, feet: DVec3) -> Shot {

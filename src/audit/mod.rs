@@ -11,7 +11,7 @@ pub(crate) mod verdict;
 pub(crate) use examine::Examined;
 pub(crate) use fight::{FightAudit, audit_fight};
 pub use record::AttackRecord;
-pub(crate) use record::{Foul, Likelihood, Measured, Replay, Shot};
+pub(crate) use record::{AgainstLerp, Foul, Likelihood, Measured, Replay, Shot};
 pub(crate) use sample::Sample;
 pub(crate) use session::{SessionAudit, Survey};
 pub(crate) use tally::{Count, Tally};

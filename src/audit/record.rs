@@ -1,6 +1,6 @@
 //! The result for one attack.
 
-use crate::check::{Cause, Deviation, PerRule, Ruling};
+use crate::check::{Cause, Deviation, PerRule, Rule, Ruling};
 use crate::model::{Moment, Span};
 use crate::replay::client::{Standing, Timings};
 use crate::replay::{ClickKind, Status};
@@ -84,6 +84,32 @@ pub struct Replay {
     pub shot: Shot,
     pub miss: Likelihood,
     pub fouls: PerRule<Likelihood>,
+    /// For the user's own trackers, where the client held the target.
+    pub against_lerp: Option<AgainstLerp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AgainstLerp {
+    /// Its fouls then have the causes that a lerp client's would.
+    Agrees(PerRule<Option<Cause>>),
+    /// By this many blocks.
+    Departs(f64),
+}
+
+impl Replay {
+    pub fn departure(&self) -> Option<f64> {
+        match self.against_lerp? {
+            AgainstLerp::Departs(blocks) => Some(blocks),
+            AgainstLerp::Agrees(_) => None,
+        }
+    }
+
+    pub fn cause(&self, rule: Rule) -> Option<Cause> {
+        match self.against_lerp? {
+            AgainstLerp::Agrees(causes) => causes[rule],
+            AgainstLerp::Departs(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

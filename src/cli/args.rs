@@ -1,6 +1,8 @@
 //! Commands and options.
 
 use crate::bedrock::Protocol;
+use crate::check::Cause;
+use crate::gate::Allowance;
 use crate::report::columns::is_reserved_name;
 use crate::runner::external::TrackerSpec;
 use crate::settings::{AckChoice, Model};
@@ -23,7 +25,7 @@ Examples:
   hitaudit inspect fight.pcap
   hitaudit gate fights/ --baseline baseline.toml
 
-Exit status: 0 when done, fouls included; 1 when the gate fails; 2 for unusable input or usage."
+Exit status: 0 when done, fouls included; 1 when the gate or test-tracker fails; 2 for unusable input or usage."
 )]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -50,7 +52,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   hitaudit explain fight.pcap --attack 12
-  hitaudit explain evening.pcap --attacker Alex --attack 12")]
+  hitaudit explain evening.pcap --attacker Alex --foul 5")]
     Explain(ExplainArgs),
     /// Save fights as files that hold no key, token, account id, address or chat
     #[command(after_help = "\
@@ -63,8 +65,14 @@ Examples:
 Examples:
   hitaudit gate fights/ --baseline baseline.toml --update
   hitaudit gate fights/ --baseline baseline.toml --junit gate.xml
-  hitaudit gate fresh.pcap --max-fouls 0 --model interp")]
+  hitaudit gate fresh.pcap --max-fouls 0 --model interp --allow late-ack --allow tracker-behind=1")]
     Gate(GateArgs),
+    /// Test your own tracker against each rule of the game's lerp, without a capture
+    #[command(after_help = "\
+Examples:
+  hitaudit test-tracker ./tracker
+  hitaudit test-tracker python3 tracker.py")]
+    TestTracker(TestTrackerArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -160,10 +168,17 @@ pub(crate) struct InspectArgs {
 }
 
 #[derive(Debug, Args)]
+#[command(group = ArgGroup::new("which").args(["attack", "foul"]).required(true))]
 pub(crate) struct ExplainArgs {
     /// The attack's number within its session
     #[arg(long, value_name = "N")]
-    pub attack: u32,
+    pub attack: Option<u32>,
+    /// The foul's number within its session, under --model or else interp
+    #[arg(long, value_name = "N")]
+    pub foul: Option<u32>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
@@ -198,6 +213,9 @@ pub(crate) struct GateArgs {
     /// Fail on more fouls than this in the recorded clicks or in any --tracker's, under --model or else the worse model
     #[arg(long, value_name = "N")]
     pub max_fouls: Option<u64>,
+    /// Leave fouls of this cause out of --max-fouls: up to N of them, or all
+    #[arg(long, value_name = "CAUSE[=N]", requires = "max_fouls", value_parser = allowance)]
+    pub allow: Vec<Allowance>,
     /// Fail if a smaller share of the attacks can be judged; with --max-fouls, in any one file
     #[arg(long, value_name = "PERCENT", default_value_t = 95.0, value_parser = percent)]
     pub min_judged: f64,
@@ -210,6 +228,18 @@ pub(crate) struct GateArgs {
     pub audit: AuditArgs,
     #[command(flatten)]
     pub trackers: TrackerArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct TestTrackerArgs {
+    /// A program that speaks the protocol of --tracker; alone, it is split as a shell would, but run without one
+    pub command: String,
+    /// Its arguments
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    pub arguments: Vec<String>,
+    /// Settings in TOML, of which `place_when_unloaded` changes the lerp
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
 }
 
 fn one_of<T: Copy + Send + Sync + 'static>(
@@ -230,6 +260,15 @@ fn ack_choice(choice: AckChoice) -> PossibleValue {
         }
         AckChoice::Echo => value.help("the client's answers to latency probes"),
     }
+}
+
+fn allowance(argument: &str) -> Result<Allowance, String> {
+    let (name, most) = argument.split_once('=').map_or((argument, None), |(name, most)| (name, Some(most)));
+    let cause = Cause::VARIANTS.iter().copied().find(|cause| cause.into_str() == name).ok_or_else(|| {
+        format!("the causes are {}", Cause::VARIANTS.iter().map(|cause| cause.into_str()).collect::<Vec<_>>().join(", "))
+    })?;
+    let most = most.map_or(Ok(u64::MAX), str::parse).map_err(|_| "expected a whole number after `=`")?;
+    Ok(Allowance { cause, most })
 }
 
 fn percent(word: &str) -> Result<f64, &'static str> {
@@ -258,6 +297,10 @@ fn tracker(argument: &str) -> Result<TrackerSpec, String> {
     if is_reserved_name(name) {
         return Err(format!("the name `{name}` is taken by built-in columns"));
     }
+    tracker_command(name, command)
+}
+
+pub(super) fn tracker_command(name: &str, command: &str) -> Result<TrackerSpec, String> {
     // A Windows path's backslashes are not escapes.
     let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.to_owned() };
     let mut words = shlex::split(&command).ok_or("the command has an unclosed quote")?.into_iter();

@@ -14,6 +14,7 @@ mod inspect;
 mod job;
 mod pseudonyms;
 mod roster;
+mod test_tracker;
 
 use anyhow::Result;
 use args::{Cli, Command};
@@ -49,6 +50,7 @@ fn run(command: Command, console: &Console) -> Result<Finish> {
         Command::Explain(args) => explain::run(&args, console)?,
         Command::Extract(args) => extract::run(&args, console)?,
         Command::Gate(args) => return gate::run(&args, console),
+        Command::TestTracker(args) => return test_tracker::run(&args, console),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it writes to memory.
             let mut script = Vec::new();

@@ -105,7 +105,7 @@ impl<T: ExtraTrackers> Auditor<T> {
             let fingerprints = fight.fingerprints();
             let trackers = self.trackers(settings)?;
             let examined = examined.unwrap_or_else(|| session.examine(&fight, settings));
-            let FightAudit { attacks, arrivals } = audit_fight(&fight, examined, &session, settings, trackers)?;
+            let FightAudit { attacks, arrivals, lerp_rules } = audit_fight(&fight, examined, &session, settings, trackers)?;
             let player = &session.facts.attacker;
             let report = FightReport {
                 number,
@@ -118,6 +118,7 @@ impl<T: ExtraTrackers> Auditor<T> {
                 target_id: fight.target_id,
                 tally: tally(&attacks, settings, trackers.len() - Builtin::VARIANTS.len()),
                 attacks,
+                lerp_rules,
                 trace: (*depth == Depth::Trace).then_some((fight, arrivals)),
             };
             emit(ShardOutput::Fight(Box::new(report), fingerprints))?;

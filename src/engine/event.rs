@@ -204,6 +204,8 @@ pub struct FightReport {
     pub attacks: Vec<AttackRecord>,
     /// Counts over the attacks.
     pub tally: Tally,
+    /// The lerp's rules that its attacks can show, if the run has trackers of the user's.
+    pub lerp_rules: crate::replay::LerpRules,
     /// The fight's events and when the client had each, at `Depth::Trace`.
     pub trace: Option<(Fight, Vec<Arrival>)>,
 }

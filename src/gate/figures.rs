@@ -128,9 +128,15 @@ impl FigureKind {
 
     /// The number of the attack that shows the figure best.
     pub(crate) fn clearest_attack(self, fight: &FightReport) -> u32 {
+        if let FigureKind::Fouls(source, rule) = self {
+            return source.clearest_foul(&fight.attacks, rule, |_| true);
+        }
         worst(&fight.attacks, |attack| match self {
             FigureKind::Judged | FigureKind::Replayed => (attack.status != Status::Judged).then_some(1.0),
-            FigureKind::Misses(index) => (attack.measured.as_ref()?.replays[index].shot == Shot::Miss).then_some(1.0),
+            FigureKind::Misses(index) => {
+                let replay = &attack.measured.as_ref()?.replays[index];
+                (replay.shot == Shot::Miss).then(|| 1.0 + replay.departure().unwrap_or(0.0))
+            }
             FigureKind::SizeAssumedFouls(source, rule) => is_size_assumed_foul(attack, source, rule).then_some(1.0),
             FigureKind::Fouls(source, rule) | FigureKind::MaxDeviation(source, rule) => source.deviation(attack, rule),
         })

@@ -1,8 +1,9 @@
 //! The limit on fouls, which the recorded clicks and each of the user's trackers must meet on their own.
 
-use super::source::{ClickResult, ClickSource, worst};
+use super::source::{ClickResult, ClickSource};
 use super::{Case, Failure, failure, pointer};
-use crate::check::Rule;
+use crate::audit::AttackRecord;
+use crate::check::{Cause, Rule};
 use crate::engine::{FightReport, SessionReport};
 use crate::model::DamageKind;
 use crate::settings::Settings;
@@ -13,6 +14,13 @@ use strum::VariantArray;
 
 /// The fights that draw the most fouls are named when the limit is passed.
 const WORST_NAMED: usize = 5;
+
+/// So many fouls of one cause do not count against the limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    pub cause: Cause,
+    pub most: u64,
+}
 
 pub(crate) struct FoulLimit {
     most: u64,
@@ -32,14 +40,18 @@ struct SourceCount {
 /// One source of clicks under one rule.
 struct RuleCount {
     rule: Rule,
+    /// Those that count.
     fouls: u64,
+    causes: BTreeMap<Option<Cause>, u64>,
+    allowances: BTreeMap<Cause, u64>,
+    allowed: BTreeMap<Cause, u64>,
     unknown: u64,
     worst: Vec<(u64, Failure)>,
 }
 
 impl FoulLimit {
-    pub(crate) fn new(most: u64, settings: &Settings, trackers: &[String]) -> FoulLimit {
-        let count = |&rule: &Rule| RuleCount { rule, fouls: 0, unknown: 0, worst: Vec::new() };
+    pub(crate) fn new(most: u64, allowances: &[Allowance], settings: &Settings, trackers: &[String]) -> FoulLimit {
+        let count = |&rule: &Rule| RuleCount { rule, fouls: 0, causes: BTreeMap::new(), allowances: allowances.iter().map(|allowance| (allowance.cause, allowance.most)).collect(), allowed: BTreeMap::new(), unknown: 0, worst: Vec::new() };
         let counted =
             |name, source| SourceCount { name, source, counts: settings.shown_rules().iter().map(count).collect() };
         let mut sources = vec![counted("recorded fouls".to_owned(), ClickSource::Recorded)];
@@ -67,6 +79,15 @@ impl FoulLimit {
         }
     }
 
+    pub(crate) fn allowed(&self) -> Vec<String> {
+        let counts = self.sources.iter().flat_map(|source| source.counts.iter().map(move |count| (source, count)));
+        let lines = counts.filter(|(_, count)| !count.allowed.is_empty()).map(|(source, count)| {
+            let causes: Vec<_> = count.allowed.iter().map(|(cause, fouls)| format!("{fouls} {cause}")).collect();
+            format!("Allowed among the {}, under {}: {}.", source.name, count.rule.title, causes.join(", "))
+        });
+        lines.collect()
+    }
+
     pub(crate) fn finish(self) -> impl Iterator<Item = Case> {
         let losses: u64 = self.sessions_with_fights.iter().filter_map(|session| self.losses.get(session)).sum();
         let most = self.most;
@@ -80,16 +101,35 @@ impl FoulLimit {
 impl RuleCount {
     fn add(&mut self, source: ClickSource, title: &str, fight: &FightReport) {
         let rule = self.rule;
-        let found = |result| fight.attacks.iter().filter(|attack| source.result(attack, rule) == result).count() as u64;
-        let fouls = found(ClickResult::Foul);
-        self.fouls += fouls;
-        self.unknown += found(ClickResult::Unknown);
+        let mut counted = BTreeSet::new();
+        for attack in &fight.attacks {
+            match source.result(attack, rule) {
+                ClickResult::Foul if self.count_foul(source.cause(attack, rule)) => _ = counted.insert(attack.number),
+                ClickResult::Unknown => self.unknown += 1,
+                ClickResult::Foul | ClickResult::Clean => {}
+            }
+        }
+        let fouls = counted.len() as u64;
         if fouls > 0 {
-            let pointer = pointer(fight, worst(&fight.attacks, |attack| source.deviation(attack, rule)));
+            let is_counted = |attack: &AttackRecord| counted.contains(&attack.number);
+            let pointer = pointer(fight, source.clearest_foul(&fight.attacks, rule, is_counted));
             self.worst.push((fouls, Failure { message: format!("{fouls} of them in {title}"), pointer }));
             self.worst.sort_by_key(|(fouls, _)| Reverse(*fouls));
             self.worst.truncate(WORST_NAMED);
         }
+    }
+
+    /// Returns whether the foul counts, which it does once its cause's allowance is used up.
+    fn count_foul(&mut self, cause: Option<Cause>) -> bool {
+        if let Some(cause) = cause
+            && self.allowed.get(&cause).unwrap_or(&0) < self.allowances.get(&cause).unwrap_or(&0)
+        {
+            *self.allowed.entry(cause).or_default() += 1;
+            return false;
+        }
+        self.fouls += 1;
+        *self.causes.entry(cause).or_default() += 1;
+        true
     }
 
     /// Fouls come in runs, so the rate among judged attacks says little about a gap. Only a source of clicks that shows no foul
@@ -108,6 +148,11 @@ impl RuleCount {
             hidden => format!(", plus {hidden} that unjudged attacks and lost data may hide"),
         };
         let total = failure(format!("{} under {}{hidden}, and the limit is {most}", self.fouls, self.rule.title));
-        [total].into_iter().chain(self.worst.into_iter().map(|(_, failure)| failure)).collect()
+        let causes = self.causes.iter().map(|(cause, fouls)| match cause {
+            Some(cause) => format!("{fouls} {cause}"),
+            None => format!("{fouls} where the tracker departs from the lerp"),
+        });
+        let causes = failure(format!("by cause: {}", causes.collect::<Vec<_>>().join(", ")));
+        [total, causes].into_iter().chain(self.worst.into_iter().map(|(_, failure)| failure)).collect()
     }
 }

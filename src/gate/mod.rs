@@ -2,12 +2,15 @@
 
 mod baseline;
 mod coverage;
+mod departures;
 mod figures;
 mod limit;
 mod source;
 
 pub(crate) use baseline::{Baseline, BaselineError};
 pub(crate) use coverage::Coverage;
+pub(crate) use departures::{Departures, Sighting};
+pub(crate) use limit::Allowance;
 
 use crate::engine::{FightReport, SessionReport};
 use crate::settings::Settings;
@@ -49,6 +52,9 @@ pub(crate) struct Outcome {
     pub coverage: Coverage,
     /// Describes each file with too little judged, where no rule fails it for that.
     pub thin_files: Vec<String>,
+    pub departures: Departures,
+    /// Describes the fouls that were left out of the limit for their cause.
+    pub allowed: Vec<String>,
 }
 
 impl Outcome {
@@ -65,6 +71,7 @@ pub(crate) struct NameClash(String);
 pub(crate) struct Requirements {
     pub baseline: Option<Baseline>,
     pub max_fouls: Option<u64>,
+    pub allowances: Vec<Allowance>,
     /// In percent of the attacks.
     pub min_judged: f64,
 }
@@ -72,6 +79,7 @@ pub(crate) struct Requirements {
 pub(crate) struct Gate {
     baseline: Option<Baseline>,
     limit: Option<FoulLimit>,
+    departures: Departures,
     min_judged: f64,
     kinds: Vec<(String, FigureKind)>,
     current: Baseline,
@@ -105,7 +113,8 @@ impl Gate {
         requirements.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
         Ok(Gate {
             baseline: requirements.baseline,
-            limit: requirements.max_fouls.map(|most| FoulLimit::new(most, &settings, &current.trackers)),
+            limit: requirements.max_fouls.map(|most| FoulLimit::new(most, &requirements.allowances, &settings, &current.trackers)),
+            departures: Departures::new(&current.trackers),
             min_judged: requirements.min_judged,
             kinds: kinds(&settings, &current.trackers),
             current,
@@ -151,6 +160,7 @@ impl Gate {
         if let Some(limit) = &mut self.limit {
             limit.add_fight(&title(&name, fight), fight);
         }
+        self.departures.add_fight(&title(&name, fight), fight);
         self.coverage.add(&fight.tally);
         self.file_coverage.entry(file.relative.clone()).or_default().add(&fight.tally);
         let figures = measured.iter().filter_map(Measurement::entry).collect();
@@ -172,6 +182,7 @@ impl Gate {
             missing.map(|name| Case { name, failures: vec![failure("is in the baseline, but was not found".into())] }),
         );
         let (mut lacking, mut thin_files) = (unread.to_vec(), self.thin_files());
+        let allowed = self.limit.as_ref().map(FoulLimit::allowed).unwrap_or_default();
         if let Some(limit) = self.limit {
             self.cases.extend(limit.finish());
             // A baseline holds each fight to its judged attacks. A limit would let an unjudged file hide behind the rest.
@@ -189,6 +200,8 @@ impl Gate {
             has_earlier_timing,
             coverage: self.coverage,
             thin_files,
+            departures: self.departures,
+            allowed,
         }
     }
 

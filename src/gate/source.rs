@@ -1,7 +1,7 @@
 //! Whose clicks are counted, and what each attack shows about them.
 
 use crate::audit::{AttackRecord, Shot};
-use crate::check::Rule;
+use crate::check::{Cause, Rule};
 use crate::replay::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,27 @@ impl ClickSource {
         } else {
             ClickResult::Unknown
         }
+    }
+
+    /// A tracker's foul has none where the tracker departs from the lerp.
+    pub(crate) fn cause(self, attack: &AttackRecord, rule: Rule) -> Option<Cause> {
+        let measured = attack.measured.as_ref()?;
+        match self {
+            ClickSource::Recorded => Some(measured.fouls[rule]?.cause),
+            ClickSource::Tracker(index) => measured.replays[index].cause(rule),
+        }
+    }
+
+    pub(crate) fn departs(self, attack: &AttackRecord) -> bool {
+        let (ClickSource::Tracker(index), Some(measured)) = (self, &attack.measured) else { return false };
+        measured.replays[index].departure().is_some()
+    }
+
+    /// The largest of the chosen fouls, and if possible one that is the tracker's own doing.
+    pub(crate) fn clearest_foul(self, attacks: &[AttackRecord], rule: Rule, is_chosen: impl Fn(&AttackRecord) -> bool) -> u32 {
+        let is_foul = |attack: &AttackRecord| self.result(attack, rule) == ClickResult::Foul && is_chosen(attack);
+        let departs = attacks.iter().any(|attack| is_foul(attack) && self.departs(attack));
+        worst(attacks, |attack| self.deviation(attack, rule).filter(|_| is_foul(attack) && self.departs(attack) == departs))
     }
 
     pub(crate) fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {

@@ -3,6 +3,10 @@
 use crate::timeline::Move;
 use glam::DVec3;
 
+mod rules;
+
+pub(crate) use rules::{LerpRule, LerpRules, RuleWatch};
+
 const DEFAULT_STEPS: u16 = 3;
 const MOST_STEPS: u16 = 1000;
 
@@ -25,6 +29,12 @@ pub struct Lerp {
 impl Lerp {
     /// A teleport shorter than this is interpolated like any other move.
     pub const SHORTEST_JUMP: f64 = 0.5;
+
+    /// How far another tracker is from the lerp, if that is more than 32-bit floats or three printed decimals explain.
+    pub fn departure(lerp: DVec3, other: DVec3) -> Option<f64> {
+        let allowed = 1e-3 + 4.0 * f64::from(f32::EPSILON) * lerp.abs().max_element();
+        ((other - lerp).abs().max_element() > allowed).then(|| other.distance(lerp))
+    }
 
     pub fn spawned(feet: DVec3) -> Lerp {
         Lerp { previous: feet, current: feet, ..Lerp::default() }

@@ -16,8 +16,8 @@ mod view;
 
 pub(crate) use click::{Click, ClickKind};
 pub(crate) use hitbox::Hitbox;
-pub(crate) use lerp::Lerp;
+pub(crate) use lerp::{Lerp, LerpRule, LerpRules, RuleWatch};
 pub(crate) use status::Status;
 pub(crate) use steps::{Step, steps};
-pub(crate) use tracker::{Cue, Tracker, TrackerError, builtin_trackers};
+pub(crate) use tracker::{Cue, LerpTracker, Tracker, TrackerError, builtin_trackers};
 pub(crate) use view::{Positions, View};

@@ -63,8 +63,8 @@ impl Tracker for SnapTracker {
     }
 }
 
-struct LerpTracker {
-    place_when_unloaded: bool,
+pub(crate) struct LerpTracker {
+    pub place_when_unloaded: bool,
 }
 
 impl Tracker for LerpTracker {

@@ -1,5 +1,10 @@
 //! One attack, step by step.
 
+mod moves;
+mod record;
+
+pub(crate) use record::explain_record;
+
 use super::counts::status_line;
 use super::fight::{box_of, client_fit, opponents};
 use super::numbers::{UNKNOWN, game_version};
@@ -7,18 +12,25 @@ use super::players::verdict_line;
 use super::reason::reason;
 use super::text::text;
 use super::{Context, Document, Table, Text, settings_line};
-use crate::audit::{AttackRecord, Foul, Measured, Shot};
+use crate::audit::{AgainstLerp, AttackRecord, Foul, Measured, Shot};
 use crate::check::Rule;
 use crate::engine::FightReport;
 use crate::model::Moment;
-use crate::replay::client::{Arrival, Standing};
+use crate::replay::client::Standing;
 use crate::replay::{ClickKind, Hitbox, Status};
 use crate::settings::BoxRule;
-use crate::timeline::{Change, Event, Fight};
+use crate::timeline::{Builtin, Change, Event};
 use glam::DVec3;
+use moves::{MoveRow, State, last_moves};
+use strum::VariantArray;
 
-const SETTLED_EVENTS: usize = 5;
-const MOST_EVENTS: usize = 40;
+/// `0.0127 > 0.0085`, with as many digits as it takes to be true as written.
+fn comparison(deviation: f64, threshold: f64) -> String {
+    let is_over = deviation > threshold;
+    let mut texts = (4..17).map(|digits| format!("{deviation:.digits$}"));
+    let text = texts.find(|text| text.parse().is_ok_and(|shown: f64| (shown > threshold) == is_over));
+    format!("{} {} {threshold}", text.unwrap_or_else(|| deviation.to_string()), if is_over { ">" } else { "<=" })
+}
 
 fn point(point: DVec3) -> String {
     format!("({:.4}, {:.4}, {:.4})", point.x, point.y, point.z)
@@ -34,9 +46,7 @@ struct Explanation<'a> {
 pub(crate) fn explain(fight: &FightReport, attack: &AttackRecord, context: &Context) -> Document {
     let mut explanation = Explanation { document: Document::default(), fight, attack, context };
     explanation.introduction();
-    if let Some((timeline, arrivals)) = &fight.trace {
-        explanation.events(timeline, arrivals);
-    }
+    explanation.events();
     if let Some(measured) = &attack.measured {
         explanation.trackers(measured);
         for &rule in context.settings.shown_rules() {
@@ -46,6 +56,9 @@ pub(crate) fn explain(fight: &FightReport, attack: &AttackRecord, context: &Cont
     let findings = &fight.session.findings;
     let verdict = verdict_line(findings.verdict(), &reason(findings, &context.settings));
     explanation.document.lines([text!["The session, as far as it was read: ", verdict]]);
+    if let Some(measured) = &attack.measured {
+        explanation.own_trackers(measured);
+    }
     explanation.document.lines([settings_line(&context.settings)]);
     explanation.document
 }
@@ -86,35 +99,22 @@ impl Explanation<'_> {
         file.and(format!("#{frame} {:+7.1} ms", (at.time - self.attack.at.time).as_millis()))
     }
 
-    fn events(&mut self, timeline: &Fight, arrivals: &[Arrival]) {
-        let (now, source) = (self.attack.at, self.fight.session.source);
-        let sent = timeline.events.partition_point(|event| event.sent < now);
-        let confirmed = timeline.events[..sent]
-            .iter()
-            .take_while(|event| source.confirmation(event).is_some_and(|at| at < now))
-            .count();
+    fn events(&mut self) {
         let mut table = Table::default()
             .left(["Event", "Feet"])
             .right(["sent", "received by", "confirmed"])
             .left(["At the attack"]);
-        let first = confirmed.saturating_sub(SETTLED_EVENTS).max(sent.saturating_sub(MOST_EVENTS));
-        for (index, event) in timeline.events[..sent].iter().enumerate().skip(first) {
-            let arrival = arrivals.get(index);
-            let state = match (arrival.is_some_and(|arrival| arrival.by <= now), index < confirmed) {
-                (true, true) => "held, confirmed",
-                (true, false) => "held, not confirmed",
-                (false, true) => "confirmed, not held",
-                (false, false) => "on its way",
-            };
+        let rows = last_moves(self.fight, self.attack, &self.context.settings);
+        for &MoveRow { event, arrival, confirmed, state } in &rows {
             let received = arrival.map(|arrival| text![if arrival.exact { "" } else { "~" }, self.moment(arrival.by)]);
             let moments =
-                [Some(self.moment(event.sent)), received, source.confirmation(event).map(|at| self.moment(at))];
+                [Some(self.moment(event.sent)), received, confirmed.map(|at| self.moment(at))];
             table.row(
                 describe(event)
                     .map(Text::from)
                     .into_iter()
                     .chain(moments.map(|moment| moment.unwrap_or_else(|| UNKNOWN.into())))
-                    .chain([state.into()]),
+                    .chain([state.label().into()]),
             );
         }
         if table.rows.is_empty() {
@@ -125,7 +125,10 @@ impl Explanation<'_> {
         self.document.footnote("# is the frame number, and times count from the attack.");
         self.document.footnote(
             "\"received by\" is the client's first input or attack with the move in hand; ~ marks an estimate.",
-        )
+        );
+        if rows.iter().any(|row| matches!(row.state, State::HeldFirst | State::ConfirmedFirst)) {
+            self.document.footnote("A move that one side had a tick before the other keeps their lerps apart for several more.");
+        }
     }
 
     fn trackers(&mut self, measured: &Measured) {
@@ -173,6 +176,42 @@ impl Explanation<'_> {
         self.document.table(table)
     }
 
+    /// They come last, since whoever gives a tracker asks about that one.
+    fn own_trackers(&mut self, measured: &Measured) {
+        let settings = &self.context.settings;
+        for (name, replay) in self.context.trackers.iter().zip(&measured.replays).skip(Builtin::VARIANTS.len()) {
+            self.document.heading(format!("Your tracker, {name}"));
+            let (feet, lerp) = (point(replay.feet), point(measured.replays[Builtin::Lerp as usize].feet));
+            let place = match replay.against_lerp {
+                Some(AgainstLerp::Departs(blocks)) => format!("It has the target at {feet}, {blocks:.4} blocks from the lerp's {lerp}."),
+                Some(AgainstLerp::Agrees(_)) => format!("It has the target at {feet}, as the lerp does."),
+                None => "By the estimate of arrival times, it had not been sent the target yet.".to_owned(),
+            };
+            let mut lines = vec![place];
+            match replay.shot {
+                Shot::NoRay => lines.push("The attack has no ray to replay.".to_owned()),
+                Shot::Miss => lines.push(format!("The ray does not meet its box within {} blocks: a miss.", settings.reach)),
+                Shot::Hit { deviations, .. } => {
+                    let mut rules = settings.shown_rules().to_vec();
+                    rules.sort_by_key(|&rule| replay.fouls[rule].likely);
+                    lines.extend(rules.into_iter().map(|rule| {
+                        let result = match (replay.fouls[rule].likely, replay.cause(rule)) {
+                            (true, Some(cause)) => format!("a foul, {cause}"),
+                            (true, None) => "a foul".to_owned(),
+                            (false, _) => "no foul".to_owned(),
+                        };
+                        let sum = comparison(deviations[rule], settings.check().threshold(rule, settings));
+                        format!("Under {}, {sum}: {result}.", rule.title)
+                    }));
+                }
+            }
+            if replay.departure().is_some() {
+                lines.push(format!("Tracker {name} departs from the lerp; `hitaudit test-tracker` names the rule that it breaks."));
+            }
+            self.document.lines(lines);
+        }
+    }
+
     fn ruling(&mut self, measured: &Measured, rule: Rule) {
         let (settings, result, size) = (&self.context.settings, &measured.rulings[rule], measured.rulings[rule].size);
         let threshold = settings.check().threshold(rule, settings);
@@ -208,11 +247,12 @@ impl Explanation<'_> {
             deviation.horizontal,
             ticks.unwrap_or_default()
         ));
+        let whose = if measured.replays.len() > Builtin::VARIANTS.len() { " for the recorded click" } else { "" };
         self.document.footnote(match measured.fouls[rule] {
             Some(Foul { number, cause }) => {
-                format!("{:.4} > {}: foul {number}, {cause}: {}.", deviation.total, threshold, cause.meaning())
+                format!("{}: foul {number}, {cause}: {}.", comparison(deviation.total, threshold), cause.meaning())
             }
-            None => format!("{:.4} <= {}: a pass.", deviation.total, threshold),
+            None => format!("{}: a pass{whose}.", comparison(deviation.total, threshold)),
         })
     }
 }
@@ -238,5 +278,15 @@ fn describe(event: &Event) -> [String; 2] {
             [format!("{size}{}", if shape.mounted { ", mounted" } else { "" }), String::new()]
         }
         Change::Remove => ["removal".into(), String::new()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comparison_is_true_as_written() {
+        assert_eq!(super::comparison(0.01271, 0.0085), "0.0127 > 0.0085");
+        assert_eq!(super::comparison(0.008_503, 0.0085), "0.008503 > 0.0085");
+        assert_eq!(super::comparison(0.008_46, 0.008_47), "0.00846 <= 0.00847");
     }
 }

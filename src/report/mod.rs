@@ -25,10 +25,11 @@ pub(crate) mod records;
 mod server_table;
 mod summary;
 mod text;
+pub(crate) mod tracker_test;
 pub(crate) mod web;
 
 pub(crate) use document::{Align, Block, Document, Table};
-pub(crate) use explain::explain;
+pub(crate) use explain::{explain, explain_record};
 pub(crate) use fight::{fight_document, fights_left_out, is_fight_shown};
 pub(crate) use overview::{closing_answer, overview, warnings};
 pub(crate) use players::Unread;

@@ -27,12 +27,12 @@ impl ExtraTrackers for Vec<TrackerSpec> {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum ProcessFault {
+pub(crate) enum ProcessFault {
     #[error("could not be started: {0}")]
     Start(io::Error),
     #[error("ended before it had answered every `query` ({0})")]
     Ended(String),
-    #[error("gave no answer to `query` in {} s; it must flush its output after each answer", ANSWER_TIME.as_secs())]
+    #[error("gave no answer to `query` in {} s: it hangs, or does not flush its output after each answer", ANSWER_TIME.as_secs())]
     Stalled,
     #[error("answered `query` with \"{0}\", and not with three finite numbers; print anything else to standard error")]
     Nonsense(String),
@@ -44,6 +44,20 @@ impl ProcessFault {
     fn of(self, name: &str) -> TrackerError {
         TrackerError { name: name.to_owned(), problem: self.to_string() }
     }
+}
+
+/// What becomes of a tracker's standard error.
+#[derive(Clone, Copy)]
+pub(crate) enum Stderr {
+    PassedOn,
+    Dropped,
+}
+
+/// A script in the line protocol.
+pub(crate) fn protocol_lines(script: &[Cue]) -> Vec<u8> {
+    let mut lines = Vec::new();
+    script.iter().for_each(|cue| write_cue(&mut lines, cue));
+    lines
 }
 
 fn write_cue(lines: &mut Vec<u8>, cue: &Cue) {
@@ -82,10 +96,17 @@ pub(crate) struct ExternalTracker {
 }
 
 impl ExternalTracker {
-    pub(crate) fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
-        let started =
-            Command::new(&spec.program).args(&spec.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| ProcessFault::Start(error).of(&spec.name))?;
+    fn start(spec: &TrackerSpec) -> Result<ExternalTracker, TrackerError> {
+        ExternalTracker::launch(spec, Stderr::PassedOn).map_err(|fault| fault.of(&spec.name))
+    }
+
+    pub(crate) fn launch(spec: &TrackerSpec, stderr: Stderr) -> Result<ExternalTracker, ProcessFault> {
+        let mut command = Command::new(&spec.program);
+        command.args(&spec.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        if let Stderr::Dropped = stderr {
+            command.stderr(Stdio::null());
+        }
+        let mut child = command.spawn().map_err(ProcessFault::Start)?;
         let (scripts, to_write) = crossbeam_channel::unbounded::<Vec<u8>>();
         let (answered, answers) = crossbeam_channel::bounded(1024);
         if let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) {
@@ -102,41 +123,55 @@ impl ExternalTracker {
         })
     }
 
-    fn stop(&mut self) -> String {
-        self.child.kill().ok();
-        self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
+    /// Returns how many answers are due.
+    pub(crate) fn send(&mut self, script: &[Cue]) -> usize {
+        if let Some(scripts) = &self.scripts {
+            scripts.send(protocol_lines(script)).ok();
+        }
+        script.iter().filter(|cue| **cue == Cue::Query).count()
+    }
+
+    pub(crate) fn answer(&mut self) -> Result<DVec3, ProcessFault> {
+        match self.answers.recv_timeout(self.answer_time) {
+            Ok(answer) => answer.map_err(ProcessFault::Nonsense),
+            Err(RecvTimeoutError::Timeout) => Err(ProcessFault::Stalled),
+            Err(RecvTimeoutError::Disconnected) => Err(ProcessFault::Ended(self.last_status())),
+        }
+    }
+
+    /// Closes the tracker's input. Output after that would mean that answers were paired with the wrong queries.
+    pub(crate) fn close(&mut self) -> Result<(), ProcessFault> {
+        self.scripts = None;
+        self.answers.recv_timeout(self.answer_time).map_or(Ok(()), |_| Err(ProcessFault::Surplus))
+    }
+
+    /// A program may close its output just before it exits, and a kill would then hide its own status.
+    fn last_status(&mut self) -> String {
+        for _ in 0..100 {
+            if let Ok(Some(status)) = self.child.try_wait() {
+                return status.to_string();
+            }
+            thread::sleep(Duration::from_millis(2));
+        }
+        "it closed its output".to_owned()
     }
 }
 
 impl Tracker for ExternalTracker {
     fn follow(&mut self, script: &[Cue]) -> Result<Vec<DVec3>, TrackerError> {
-        let mut lines = Vec::new();
-        script.iter().for_each(|cue| write_cue(&mut lines, cue));
-        let queries = script.iter().filter(|cue| **cue == Cue::Query).count();
-        if let Some(scripts) = &self.scripts {
-            scripts.send(lines).ok();
-        }
-        let answers = (0..queries).map(|_| match self.answers.recv_timeout(self.answer_time) {
-            Ok(answer) => answer.map_err(ProcessFault::Nonsense),
-            Err(RecvTimeoutError::Timeout) => Err(ProcessFault::Stalled),
-            Err(RecvTimeoutError::Disconnected) => Err(ProcessFault::Ended(self.stop())),
-        });
+        let answers = (0..self.send(script)).map(|_| self.answer());
         answers.collect::<Result<_, _>>().map_err(|fault| fault.of(&self.name))
     }
 
-    /// Closes the tracker's input. Output after that would mean that answers were paired with the wrong queries.
     fn finish(&mut self) -> Result<(), TrackerError> {
-        self.scripts = None;
-        match self.answers.recv_timeout(self.answer_time) {
-            Ok(_) => Err(ProcessFault::Surplus.of(&self.name)),
-            Err(_) => Ok(()),
-        }
+        self.close().map_err(|fault| fault.of(&self.name))
     }
 }
 
 impl Drop for ExternalTracker {
     fn drop(&mut self) {
-        self.stop();
+        self.child.kill().ok();
+        self.child.wait().ok();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{is_foul, measure};
 use crate::check::{Cause, Evidence, Ruling};
-use crate::replay::ClickKind;
+use crate::replay::{ClickKind, Lerp};
 use crate::replay::client::Standing;
 use crate::settings::{Model, Settings};
 use crate::timeline::ClientKind;
@@ -33,16 +33,20 @@ fn honest_cause(
     evidence: &Evidence<'_>,
     settings: &Settings,
 ) -> Cause {
-    let (client, server) = (&evidence.client.holding, evidence.server);
-    let holds_more = client.held > server.events;
-    let newest = if holds_more { client.view.newest } else { server.view.newest };
+    let (client, server, prompt) = (&evidence.client.holding, evidence.server, &evidence.client.if_confirmed);
+    let if_confirmed = prompt.positions(model);
+    let size = prompt.shape.size.unwrap_or(server.size);
+    if !is_foul(measure(evidence.click.point, if_confirmed, size, settings), settings) {
+        return Cause::LateAck;
+    }
+    let newest = if client.held > server.events { client.view.newest } else { server.view.newest };
     let (from, to) = client.view.aimed_between(kind);
-    let is_ahead = from.midpoint(to).distance(newest) < ruling.positions.newer.distance(newest);
-    let size = client.view.shape.size.unwrap_or(server.size);
-    let if_confirmed = measure(evidence.click.point, client.view.positions(model), size, settings);
-    if (is_ahead || holds_more) && !is_foul(if_confirmed, settings) {
-        Cause::LateAck
-    } else if is_ahead {
+    let is_nearer = from.midpoint(to).distance(newest) < ruling.positions.newer.distance(newest);
+    // Where the target turns, an older box can be nearer to the newest position. To be newer, the client must follow
+    // faster than the server does, or have had a move first.
+    let is_faster = kind == ClientKind::Snap && model == Model::Interp;
+    let has_led = Lerp::departure(ruling.positions.newer, if_confirmed.newer).is_some();
+    if is_nearer && (is_faster || has_led) {
         Cause::TrackerAhead
     } else {
         Cause::TrackerBehind

@@ -5,8 +5,8 @@ use super::standing::{self, Proof, Standing};
 use super::timing::history_where;
 use super::{Bound, Client, Holding, bounds, fit, lag, larger_box, proof, script, size};
 use crate::model::{Moment, Span};
-use crate::replay::server::Confirmed;
-use crate::replay::{Click, ClickKind, Cue, Status, camera};
+use crate::replay::server::{AckSource, Confirmed};
+use crate::replay::{Click, ClickKind, Cue, Status, View, camera};
 use crate::timeline::{Builtin, Calibration, ClientFit, ClientKind, ClientModel, Lag, SessionFacts};
 use glam::DVec3;
 use std::cell::LazyCell;
@@ -43,6 +43,8 @@ impl<T> Timings<T> {
 pub struct ClientSide {
     /// By the likeliest history.
     pub holding: Holding,
+    /// The server's view, had each event been confirmed no later than the client held it.
+    pub if_confirmed: View,
     /// Whether the bounds allow the trackers to have been anywhere else.
     pub is_estimated: bool,
     pub standing: Standing,
@@ -100,6 +102,8 @@ pub(crate) fn reconstruct(
     let bounds = bounds::within(&client.bounds, &client.fight.events, &client.slots, facts, longest_lag);
     let is_outside = LazyCell::new(|| proof::outside_every_box(client, &bounds));
     let is_estimated = doubts(client, &bounds, &estimate.holdings);
+    let source = AckSource::choose(facts, client.settings.ack_source);
+    let if_confirmed = client.holdings(&with_confirmed(client, &estimate.history, source));
     let side = |attack: usize| {
         let (click, holding) = (&client.clicks[attack], estimate.holdings[attack]);
         let is_size_known = server[attack].is_ok_and(|confirmed| !confirmed.view.shape.assumed);
@@ -119,7 +123,7 @@ pub(crate) fn reconstruct(
             }
             _ => camera_at(1.0),
         };
-        ClientSide { holding, is_estimated: is_estimated[attack], standing, camera }
+        ClientSide { holding, if_confirmed: if_confirmed[attack].view, is_estimated: is_estimated[attack], standing, camera }
     };
 
     let mut cues = Vec::new();
@@ -159,6 +163,17 @@ impl Estimate {
         let standings = client.clicks.iter().zip(&holdings).map(standing).collect();
         Estimate { history, holdings, standings, larger_padding }
     }
+}
+
+/// The history in which each event counts from when it was held or confirmed, whichever came first.
+fn with_confirmed(client: &Client<'_>, history: &[usize], source: AckSource) -> Vec<usize> {
+    let mut confirmed = 0;
+    let slots = client.slots.iter().zip(history).map(|(slot, &held)| {
+        let waiting = client.fight.events[confirmed..].iter();
+        confirmed += waiting.take_while(|event| source.confirmation(event).is_some_and(|at| at < slot.at)).count();
+        held.max(confirmed)
+    });
+    slots.collect()
 }
 
 /// What the bounds allow for beyond the ACKs' round trip.
