@@ -112,7 +112,12 @@ fn measure(
     }
 }
 
-fn against_lerp(replay: &Replay, evidence: &Evidence<'_>, rulings: &PerRule<Ruling>, settings: &Settings) -> AgainstLerp {
+fn against_lerp(
+    replay: &Replay,
+    evidence: &Evidence<'_>,
+    rulings: &PerRule<Ruling>,
+    settings: &Settings,
+) -> AgainstLerp {
     if let Some(blocks) = Lerp::departure(evidence.client.holding.view.lerp.current, replay.feet) {
         return AgainstLerp::Departs(blocks);
     }
@@ -148,7 +153,13 @@ impl Shooter<'_> {
             let threshold = self.settings.check().threshold(rule, self.settings);
             Likelihood::of(shots.map(|shot| shot.deviations().is_some_and(|all| all[rule] > threshold)))
         });
-        Replay { feet, shot: shots.likely, miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)), fouls, against_lerp: None }
+        Replay {
+            feet,
+            shot: shots.likely,
+            miss: Likelihood::of(shots.map(|shot| *shot == Shot::Miss)),
+            fouls,
+            against_lerp: None,
+        }
     }
 
     fn shoot(&self, feet: DVec3) -> Shot {

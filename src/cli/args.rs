@@ -265,7 +265,10 @@ fn ack_choice(choice: AckChoice) -> PossibleValue {
 fn allowance(argument: &str) -> Result<Allowance, String> {
     let (name, most) = argument.split_once('=').map_or((argument, None), |(name, most)| (name, Some(most)));
     let cause = Cause::VARIANTS.iter().copied().find(|cause| cause.into_str() == name).ok_or_else(|| {
-        format!("the causes are {}", Cause::VARIANTS.iter().map(|cause| cause.into_str()).collect::<Vec<_>>().join(", "))
+        format!(
+            "the causes are {}",
+            Cause::VARIANTS.iter().map(|cause| cause.into_str()).collect::<Vec<_>>().join(", ")
+        )
     })?;
     let most = most.map_or(Ok(u64::MAX), str::parse).map_err(|_| "expected a whole number after `=`")?;
     Ok(Allowance { cause, most })

@@ -17,12 +17,18 @@ pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<()> {
     job.options.selection.attack = args.attack;
     let rule = job.context.settings.shown_rules()[0];
     let is_wanted = |attack: &AttackRecord| match args.foul {
-        Some(number) => attack.measured.as_ref().and_then(|own| own.fouls[rule]).is_some_and(|foul| foul.number == number),
+        Some(number) => {
+            attack.measured.as_ref().and_then(|own| own.fouls[rule]).is_some_and(|foul| foul.number == number)
+        }
         None => Some(attack.number) == args.attack,
     };
     let (article, wanted, hint) = match args.foul {
-        Some(number) => ("a", format!("foul {number} under {rule}"), "`hitaudit analyze` lists the fouls under each --model"),
-        None => ("an", format!("attack {}", args.attack.unwrap_or_default()), "`hitaudit inspect` shows how many each has"),
+        Some(number) => {
+            ("a", format!("foul {number} under {rule}"), "`hitaudit analyze` lists the fouls under each --model")
+        }
+        None => {
+            ("an", format!("attack {}", args.attack.unwrap_or_default()), "`hitaudit inspect` shows how many each has")
+        }
     };
     let (mut first, mut choices, mut matches) = (None, Vec::new(), 0);
     job.audit(|fight, _| {

@@ -40,7 +40,12 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
         }
     };
     let report = args.junit.as_deref().map(|path| job.draft(path)).transpose()?;
-    let requirements = Requirements { baseline, max_fouls: args.max_fouls, allowances: args.allow.clone(), min_judged: args.min_judged };
+    let requirements = Requirements {
+        baseline,
+        max_fouls: args.max_fouls,
+        allowances: args.allow.clone(),
+        min_judged: args.min_judged,
+    };
     let mut gate = Gate::new(job.context.settings, job.context.trackers.clone(), requirements)
         .context("cannot compare with the baseline")?;
 

@@ -105,7 +105,8 @@ impl<T: ExtraTrackers> Auditor<T> {
             let fingerprints = fight.fingerprints();
             let trackers = self.trackers(settings)?;
             let examined = examined.unwrap_or_else(|| session.examine(&fight, settings));
-            let FightAudit { attacks, arrivals, lerp_rules } = audit_fight(&fight, examined, &session, settings, trackers)?;
+            let FightAudit { attacks, arrivals, lerp_rules } =
+                audit_fight(&fight, examined, &session, settings, trackers)?;
             let player = &session.facts.attacker;
             let report = FightReport {
                 number,

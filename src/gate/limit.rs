@@ -51,7 +51,15 @@ struct RuleCount {
 
 impl FoulLimit {
     pub(crate) fn new(most: u64, allowances: &[Allowance], settings: &Settings, trackers: &[String]) -> FoulLimit {
-        let count = |&rule: &Rule| RuleCount { rule, fouls: 0, causes: BTreeMap::new(), allowances: allowances.iter().map(|allowance| (allowance.cause, allowance.most)).collect(), allowed: BTreeMap::new(), unknown: 0, worst: Vec::new() };
+        let count = |&rule: &Rule| RuleCount {
+            rule,
+            fouls: 0,
+            causes: BTreeMap::new(),
+            allowances: allowances.iter().map(|allowance| (allowance.cause, allowance.most)).collect(),
+            allowed: BTreeMap::new(),
+            unknown: 0,
+            worst: Vec::new(),
+        };
         let counted =
             |name, source| SourceCount { name, source, counts: settings.shown_rules().iter().map(count).collect() };
         let mut sources = vec![counted("recorded fouls".to_owned(), ClickSource::Recorded)];

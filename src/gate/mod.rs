@@ -113,7 +113,9 @@ impl Gate {
         requirements.baseline.as_ref().map_or(Ok(()), |baseline| baseline.is_comparable_with(&current))?;
         Ok(Gate {
             baseline: requirements.baseline,
-            limit: requirements.max_fouls.map(|most| FoulLimit::new(most, &requirements.allowances, &settings, &current.trackers)),
+            limit: requirements
+                .max_fouls
+                .map(|most| FoulLimit::new(most, &requirements.allowances, &settings, &current.trackers)),
             departures: Departures::new(&current.trackers),
             min_judged: requirements.min_judged,
             kinds: kinds(&settings, &current.trackers),

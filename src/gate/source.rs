@@ -54,10 +54,17 @@ impl ClickSource {
     }
 
     /// The largest of the chosen fouls, and if possible one that is the tracker's own doing.
-    pub(crate) fn clearest_foul(self, attacks: &[AttackRecord], rule: Rule, is_chosen: impl Fn(&AttackRecord) -> bool) -> u32 {
+    pub(crate) fn clearest_foul(
+        self,
+        attacks: &[AttackRecord],
+        rule: Rule,
+        is_chosen: impl Fn(&AttackRecord) -> bool,
+    ) -> u32 {
         let is_foul = |attack: &AttackRecord| self.result(attack, rule) == ClickResult::Foul && is_chosen(attack);
         let departs = attacks.iter().any(|attack| is_foul(attack) && self.departs(attack));
-        worst(attacks, |attack| self.deviation(attack, rule).filter(|_| is_foul(attack) && self.departs(attack) == departs))
+        worst(attacks, |attack| {
+            self.deviation(attack, rule).filter(|_| is_foul(attack) && self.departs(attack) == departs)
+        })
     }
 
     pub(crate) fn deviation(self, attack: &AttackRecord, rule: Rule) -> Option<f64> {

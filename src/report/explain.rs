@@ -107,8 +107,7 @@ impl Explanation<'_> {
         let rows = last_moves(self.fight, self.attack, &self.context.settings);
         for &MoveRow { event, arrival, confirmed, state } in &rows {
             let received = arrival.map(|arrival| text![if arrival.exact { "" } else { "~" }, self.moment(arrival.by)]);
-            let moments =
-                [Some(self.moment(event.sent)), received, confirmed.map(|at| self.moment(at))];
+            let moments = [Some(self.moment(event.sent)), received, confirmed.map(|at| self.moment(at))];
             table.row(
                 describe(event)
                     .map(Text::from)
@@ -127,7 +126,8 @@ impl Explanation<'_> {
             "\"received by\" is the client's first input or attack with the move in hand; ~ marks an estimate.",
         );
         if rows.iter().any(|row| matches!(row.state, State::HeldFirst | State::ConfirmedFirst)) {
-            self.document.footnote("A move that one side had a tick before the other keeps their lerps apart for several more.");
+            self.document
+                .footnote("A move that one side had a tick before the other keeps their lerps apart for several more.");
         }
     }
 
@@ -183,14 +183,18 @@ impl Explanation<'_> {
             self.document.heading(format!("Your tracker, {name}"));
             let (feet, lerp) = (point(replay.feet), point(measured.replays[Builtin::Lerp as usize].feet));
             let place = match replay.against_lerp {
-                Some(AgainstLerp::Departs(blocks)) => format!("It has the target at {feet}, {blocks:.4} blocks from the lerp's {lerp}."),
+                Some(AgainstLerp::Departs(blocks)) => {
+                    format!("It has the target at {feet}, {blocks:.4} blocks from the lerp's {lerp}.")
+                }
                 Some(AgainstLerp::Agrees(_)) => format!("It has the target at {feet}, as the lerp does."),
                 None => "By the estimate of arrival times, it had not been sent the target yet.".to_owned(),
             };
             let mut lines = vec![place];
             match replay.shot {
                 Shot::NoRay => lines.push("The attack has no ray to replay.".to_owned()),
-                Shot::Miss => lines.push(format!("The ray does not meet its box within {} blocks: a miss.", settings.reach)),
+                Shot::Miss => {
+                    lines.push(format!("The ray does not meet its box within {} blocks: a miss.", settings.reach))
+                }
                 Shot::Hit { deviations, .. } => {
                     let mut rules = settings.shown_rules().to_vec();
                     rules.sort_by_key(|&rule| replay.fouls[rule].likely);
@@ -206,7 +210,9 @@ impl Explanation<'_> {
                 }
             }
             if replay.departure().is_some() {
-                lines.push(format!("Tracker {name} departs from the lerp; `hitaudit test-tracker` names the rule that it breaks."));
+                lines.push(format!(
+                    "Tracker {name} departs from the lerp; `hitaudit test-tracker` names the rule that it breaks."
+                ));
             }
             self.document.lines(lines);
         }

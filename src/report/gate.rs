@@ -50,7 +50,14 @@ pub(crate) fn gate_document(outcome: &Outcome, command: &dyn Fn(&Pointer) -> Str
          it is worse at every plausible timing. `--update` makes the comparison exact again."
             .to_owned()
     });
-    document.lines(hidden.into_iter().chain(outcome.allowed.iter().cloned()).chain(improved).chain(earlier).chain([settings_line(&outcome.current.settings)]));
+    document.lines(
+        hidden
+            .into_iter()
+            .chain(outcome.allowed.iter().cloned())
+            .chain(improved)
+            .chain(earlier)
+            .chain([settings_line(&outcome.current.settings)]),
+    );
     document
 }
 
@@ -74,7 +81,10 @@ fn departures(document: &mut Document, departures: &Departures, command: &dyn Fn
     let unexercised: Vec<_> = departures.unexercised().map(|rule| rule.to_string()).collect();
     let untested = (!unexercised.is_empty()).then(|| {
         let ticks = LerpRules::TICKS_IN_SIGHT;
-        format!("Lerp rules that these fights never exercise in the {ticks} ticks before an attack: {}.", unexercised.join(", "))
+        format!(
+            "Lerp rules that these fights never exercise in the {ticks} ticks before an attack: {}.",
+            unexercised.join(", ")
+        )
     });
     if compared().next().is_some() {
         let advice = "`hitaudit test-tracker COMMAND` tests every rule, and names a broken one.".to_owned();

@@ -14,7 +14,9 @@ fn statement(rule: LerpRule, place_when_unloaded: bool) -> &'static str {
         LerpRule::Steps => {
             "After the first tick, a move of any length is interpolated in 3 equal steps, one a tick, and then rests."
         }
-        LerpRule::NewTarget => "A new target replaces the running one, and starts its own steps from where the actor is.",
+        LerpRule::NewTarget => {
+            "A new target replaces the running one, and starts its own steps from where the actor is."
+        }
         LerpRule::Ticks => "A move's `ticks` gives its number of steps.",
         LerpRule::LeastTicks => "A move takes at least 3 steps, even if its `ticks` is lower.",
         LerpRule::MostTicks => "A move's `ticks` counts up to 1000 steps, and more is clamped to 1000.",
@@ -32,7 +34,9 @@ fn statement(rule: LerpRule, place_when_unloaded: bool) -> &'static str {
             "A target that is still queued takes over at the next tick, even from a move that came after the forced one ended."
         }
         LerpRule::QueueUnforced => "A target that leaves the queue is no longer forced.",
-        LerpRule::TeleportClearsQueue => "A teleport places the actor despite a forced target, and drops it and the queue.",
+        LerpRule::TeleportClearsQueue => {
+            "A teleport places the actor despite a forced target, and drops it and the queue."
+        }
         LerpRule::Unloaded if place_when_unloaded => "A move into an unloaded block places the actor at once.",
         LerpRule::Unloaded => {
             "A move into an unloaded block is like any other, unless a --profile sets `place_when_unloaded = true`."
@@ -42,7 +46,9 @@ fn statement(rule: LerpRule, place_when_unloaded: bool) -> &'static str {
 }
 
 fn answer(feet: DVec3) -> String {
-    let number = |value: f64| if value.abs() < 1e9 { ((value * 1e4).round() / 1e4 + 0.0).to_string() } else { format!("{value:e}") };
+    let number = |value: f64| {
+        if value.abs() < 1e9 { ((value * 1e4).round() / 1e4 + 0.0).to_string() } else { format!("{value:e}") }
+    };
     feet.to_array().map(number).join(" ")
 }
 
@@ -51,18 +57,25 @@ pub(crate) fn tracker_test_document(breach: Option<&Breach>, place_when_unloaded
     let mut document = Document::default();
     let Some(Breach { rule, symptom, is_repeatable, .. }) = breach else {
         let rules = LerpRule::VARIANTS.len();
-        document.heading(format!("PASS   The tracker follows the lerp in all {rules} rules and {RANDOM_SCRIPTS} random sequences"));
+        document.heading(format!(
+            "PASS   The tracker follows the lerp in all {rules} rules and {RANDOM_SCRIPTS} random sequences"
+        ));
         return document;
     };
     document.heading(format!("FAIL   rule `{rule}`"));
     document.lines([statement(*rule, place_when_unloaded)]);
     let symptom = match symptom {
         Symptom::Answer { given, expected } => {
-            text![format!("At the last `query` below, the tracker answers {}, and the lerp {}.", answer(*given), answer(*expected))]
+            text![format!(
+                "At the last `query` below, the tracker answers {}, and the lerp {}.",
+                answer(*given),
+                answer(*expected)
+            )]
         }
         Symptom::Fault(fault) => text!["On the input below, the tracker ", Text::foreign(&fault.to_string()), "."],
     };
-    let doubt = "A second run did not go wrong, so its answers depend on more than its input, and the rule is only a guess.";
+    let doubt =
+        "A second run did not go wrong, so its answers depend on more than its input, and the rule is only a guess.";
     document.lines([symptom].into_iter().chain((!is_repeatable).then(|| doubt.into())));
     document
 }

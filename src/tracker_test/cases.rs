@@ -91,13 +91,13 @@ pub(super) fn scripts(rule: LerpRule) -> Vec<Vec<Cue>> {
             cases.push(sent(teleport(slow(10.0, 5))).send(to(13.0)).ticks(4));
             cases
         }
-        LerpRule::ShortTeleport => [to(0.25), to(0.49), at(0.25, 0.25, 0.25), slow(0.25, 5)]
-            .map(|step| sent(teleport(step)).ticks(6))
-            .into(),
+        LerpRule::ShortTeleport => {
+            [to(0.25), to(0.49), at(0.25, 0.25, 0.25), slow(0.25, 5)].map(|step| sent(teleport(step)).ticks(6)).into()
+        }
         LerpRule::TeleportClears => vec![sent(to(3.0)).ticks(1).send(teleport(to(20.0))).ticks(4)],
-        LerpRule::JumpDistance => [9.25, 3.25, 0.25]
-            .map(|x| sent(to(9.0)).ticks(1).send(teleport(to(x))).ticks(4))
-            .into(),
+        LerpRule::JumpDistance => {
+            [9.25, 3.25, 0.25].map(|x| sent(to(9.0)).ticks(1).send(teleport(to(x))).ticks(4)).into()
+        }
         LerpRule::Forced => vec![
             held_up().ticks(4).send(to(9.0)).ticks(1).send(to(2.0)).ticks(4),
             sent(to(9.0)).ticks(1).send(forced(slow(8.0, 5))).ticks(6),

@@ -67,7 +67,8 @@ impl TrackerTest<'_> {
         }
         // What an earlier script left behind may be the cause, and then the rules that come first must still be tried.
         let alone = || self.check_anew(sent.last()?);
-        let scripted = || LerpRule::VARIANTS.iter().copied().flat_map(cases::scripts).find_map(|case| self.check_anew(&case));
+        let scripted =
+            || LerpRule::VARIANTS.iter().copied().flat_map(cases::scripts).find_map(|case| self.check_anew(&case));
         let together = || self.check_anew(&[greeting, &sent.concat()].concat());
         let Some(mut breach) = alone().or_else(scripted).or_else(together) else {
             return Ok(Breach { is_repeatable: false, ..seen });
@@ -166,7 +167,9 @@ mod tests {
     #[test]
     fn the_random_scripts_call_on_every_rule() {
         let mut rules = LerpRules::default();
-        random::scripts().take(RANDOM_SCRIPTS).for_each(|script| rules.extend(LerpRules::in_sight(&script, usize::MAX)));
+        random::scripts()
+            .take(RANDOM_SCRIPTS)
+            .for_each(|script| rules.extend(LerpRules::in_sight(&script, usize::MAX)));
         assert!(LerpRule::VARIANTS.iter().all(|&rule| rules.contains(rule)));
     }
 }

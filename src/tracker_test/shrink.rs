@@ -4,12 +4,14 @@ use crate::replay::Cue;
 use crate::timeline::Move;
 use glam::DVec3;
 
-/// `still_fails` gives a script back, cut after its first wrong answer, if it shows the fault.
-pub(super) fn shrink(mut script: Vec<Cue>, mut still_fails: impl FnMut(&[Cue]) -> Option<Vec<Cue>>) -> Vec<Cue> {
-    while let Some(simpler) = shorter(&script).chain(plainer(&script)).find_map(|next| still_fails(&next)) {
+/// `still_fails` gives a script back, cut after its first wrong answer, if it shows the fault. The last one that it
+/// gives back is the result.
+pub(super) fn shrink(mut script: Vec<Cue>, mut still_fails: impl FnMut(&[Cue]) -> Option<Vec<Cue>>) {
+    loop {
+        let simpler = shorter(&script).chain(plainer(&script)).find_map(|next| still_fails(&next));
+        let Some(simpler) = simpler else { return };
         script = simpler;
     }
-    script
 }
 
 /// The first spawn and the last query always stay.

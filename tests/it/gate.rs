@@ -273,3 +273,14 @@ fn two_outputs_may_not_be_one_file() {
         assert!(!sandbox.path("new.md").exists());
     }
 }
+
+#[test]
+fn an_allowance_covers_only_its_cause_and_its_number() {
+    let sandbox = Sandbox::with(&["duel-snap"]);
+    let gate = |flags: &str| sandbox.run(&format!("gate duel-snap.pcap --max-fouls {flags}"));
+    gate("0 --allow tracker-ahead").exits(0).prints("under interpolated positions: 34 tracker-ahead");
+    gate("0 --allow tracker-ahead=33").exits(1).prints("by cause: 1 tracker-ahead");
+    gate("1 --allow tracker-ahead=33").exits(0);
+    gate("33 --allow late-ack").exits(1);
+    gate("0 --allow late").exits(2).complains("late-ack");
+}

@@ -5,6 +5,7 @@ mod analyze;
 mod clocks;
 mod damage;
 mod engine;
+mod explain;
 mod fight_files;
 mod forms;
 mod foul_tables;

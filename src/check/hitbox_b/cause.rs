@@ -2,8 +2,8 @@
 
 use super::{is_foul, measure};
 use crate::check::{Cause, Evidence, Ruling};
-use crate::replay::{ClickKind, Lerp};
 use crate::replay::client::Standing;
+use crate::replay::{ClickKind, Lerp};
 use crate::settings::{Model, Settings};
 use crate::timeline::ClientKind;
 
@@ -46,9 +46,5 @@ fn honest_cause(
     // faster than the server does, or have had a move first.
     let is_faster = kind == ClientKind::Snap && model == Model::Interp;
     let has_led = Lerp::departure(ruling.positions.newer, if_confirmed.newer).is_some();
-    if is_nearer && (is_faster || has_led) {
-        Cause::TrackerAhead
-    } else {
-        Cause::TrackerBehind
-    }
+    if is_nearer && (is_faster || has_led) { Cause::TrackerAhead } else { Cause::TrackerBehind }
 }

@@ -123,7 +123,13 @@ pub(crate) fn reconstruct(
             }
             _ => camera_at(1.0),
         };
-        ClientSide { holding, if_confirmed: if_confirmed[attack].view, is_estimated: is_estimated[attack], standing, camera }
+        ClientSide {
+            holding,
+            if_confirmed: if_confirmed[attack].view,
+            is_estimated: is_estimated[attack],
+            standing,
+            camera,
+        }
     };
 
     let mut cues = Vec::new();

@@ -2,11 +2,12 @@
 
 use crate::audit::AttackRecord;
 use crate::check::Cause;
+use crate::check::hitbox_b::rule_of;
 use crate::engine::FightReport;
 use crate::model::Moment;
-use crate::replay::client::Arrival;
-use crate::settings::Settings;
-use crate::timeline::Event;
+use crate::replay::client::{Arrival, Standing};
+use crate::settings::{Model, Settings};
+use crate::timeline::{ClientKind, Event};
 
 const SETTLED_EVENTS: usize = 5;
 const MOST_EVENTS: usize = 40;
@@ -71,10 +72,16 @@ pub(super) fn last_moves<'a>(fight: &'a FightReport, attack: &AttackRecord, sett
     rows.drain(..rows.len().saturating_sub(MOST_EVENTS));
 
     let confirmed = rows.iter().take_while(|row| !matches!(row.state, State::OnItsWay | State::HeldOnly)).count();
-    let fouls = settings.shown_rules().iter().filter_map(|&rule| attack.measured.as_ref()?.fouls[rule]);
-    let grounds = fouls.filter_map(|foul| {
-        let states = match foul.cause {
-            Cause::LateAck => [State::HeldOnly, State::HeldFirst],
+    let grounds = settings.shown_rules().iter().filter_map(|&rule| {
+        let measured = attack.measured.as_ref()?;
+        // A client that follows the target another way than the server does is ahead or behind at any timing.
+        let is_alike = match measured.standing {
+            Standing::OnBoxOf(ClientKind::Snap) => rule == *rule_of(Model::Acked),
+            _ => rule == *rule_of(Model::Interp),
+        };
+        let states = match measured.fouls[rule]?.cause {
+            Cause::TrackerAhead | Cause::TrackerBehind if !is_alike => return None,
+            Cause::LateAck | Cause::TrackerAhead => [State::HeldOnly, State::HeldFirst],
             Cause::TrackerBehind => [State::ConfirmedOnly, State::ConfirmedFirst],
             _ => return None,
         };

@@ -32,9 +32,7 @@ pub(crate) fn explain_record(fight: &FightReport, attack: &AttackRecord, context
         };
         (column.name, value)
     });
-    let moment = |at: Moment| {
-        json!({ "frame": fight.files.locate(at.frame()).1, "ms": rounded((at.time - attack.at.time).as_millis()) })
-    };
+    let moment = |at: Moment| json!({ "frame": fight.files.locate(at.frame()).1, "ms": rounded((at.time - attack.at.time).as_millis()) });
     let moves = last_moves(fight, attack, &context.settings).into_iter().map(|row| {
         let feet = match row.event.change {
             Change::Spawn { feet } | Change::Move(Move { feet, .. }) => Some(point(feet)),
