@@ -81,7 +81,7 @@ pub(super) fn scripts(rule: LerpRule) -> Vec<Vec<Cue>> {
         }
         LerpRule::LeastTicks => [1, 2, 3].map(|ticks| sent(slow(6.0, ticks)).ticks(4)).into(),
         LerpRule::MostTicks => {
-            let mut cases = Vec::from([1000, 1001, 5000, u16::MAX].map(|ticks| sent(slow(4000.0, ticks)).ticks(3)));
+            let mut cases = Vec::from([1000, 1001, 5000, u16::MAX].map(|ticks| sent(slow(900.0, ticks)).ticks(10)));
             cases.push(sent(slow(8.0, 1000)).unwatched_ticks(500).unwatched_ticks(499).ticks(2));
             cases
         }
