@@ -83,7 +83,7 @@ fn test_tracker_names_each_flaw_and_prints_an_input_that_shows_it() {
         ("least-ticks", "no-least"),
         ("most-ticks", "no-most low-most byte-ticks"),
         ("teleport", "no-teleport jump-flat jump-exclusive jump-unsquared"),
-        ("short-teleport", "jump-always jump-short rare"),
+        ("short-teleport", "jump-always jump-short"),
         ("teleport-clears", "teleport-keeps-target"),
         ("jump-distance", "jump-from-target jump-from-previous"),
         ("forced", "forced-snaps"),
@@ -107,6 +107,9 @@ fn test_tracker_names_each_flaw_and_prints_an_input_that_shows_it() {
     }
     let shortest = "\nspawn 0.0 0.0 0.0\ntick\nmove 20.0 0.0 0.0 4 0 0 0\ntick\nquery\n";
     sandbox.run("test-tracker './tracker no-ticks'").prints("answers 6.6667 0 0, and the lerp 5 0 0").prints(shortest);
+
+    // No scripted case has a short teleport with 7 ticks, so only a random sequence can find this.
+    sandbox.run("test-tracker ./tracker rare").exits(1).prints(" 7 1 0 0\ntick\nquery\n");
 
     sandbox.write("game.toml", "place_when_unloaded = true");
     sandbox.run("test-tracker --profile game.toml ./tracker places-unloaded").exits(0);
