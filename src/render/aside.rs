@@ -1,6 +1,7 @@
 //! Holds the details back until the answer, which is known last, has been written ahead of them.
 
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use tempfile::SpooledTempFile;
 
 /// More than this goes to a temporary file, so memory stays flat.
@@ -14,10 +15,15 @@ impl Aside {
     }
 
     pub(super) fn copy_to(&mut self, out: &mut impl Write) -> io::Result<()> {
+        self.copy_part_to(0..u64::MAX, out)
+    }
+
+    /// Nothing may be written after this.
+    pub(super) fn copy_part_to(&mut self, part: Range<u64>, out: &mut impl Write) -> io::Result<()> {
         self.flush()?;
         let held = self.0.get_mut();
-        held.rewind()?;
-        io::copy(held, out).map(drop)
+        held.seek(SeekFrom::Start(part.start))?;
+        io::copy(&mut held.take(part.end - part.start), out).map(drop)
     }
 }
 

@@ -53,7 +53,7 @@ impl OutputFormat {
             OutputFormat::Csv => Box::new(dataframe::csv(out, context)?),
             OutputFormat::Parquet => Box::new(dataframe::parquet(out, context)?),
             OutputFormat::Json => Box::new(json::Json::new(out, context)),
-            OutputFormat::Html => Box::new(html::Html::new(out, context)?),
+            OutputFormat::Html => Box::new(html::Html::new(out, context)),
             OutputFormat::Markdown => Box::new(Tables::new(out, Style::Markdown, context)),
         })
     }

@@ -1,7 +1,9 @@
 //! Headings, lines and tables, in no particular format.
 
 use super::Text;
+use crate::check::Rule;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +25,16 @@ pub(crate) struct TableColumn {
 pub(crate) struct Table {
     pub columns: Vec<TableColumn>,
     pub rows: Vec<Vec<Text>>,
+    /// By row index, for a format with links.
+    pub links: BTreeMap<usize, AttackLink>,
+}
+
+/// The attack that a row is about.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct AttackLink {
+    fight: u64,
+    attack: u32,
+    rule: &'static str,
 }
 
 impl Table {
@@ -48,6 +60,11 @@ impl Table {
     pub(crate) fn hinted(mut self, title: &str, hint: &str) -> Table {
         self.columns.push(TableColumn { title: title.into(), align: Align::Right, hint: Some(hint.to_owned()) });
         self
+    }
+
+    /// Says which attack the next row is about.
+    pub(crate) fn link_next_row(&mut self, fight: u64, attack: u32, rule: Rule) {
+        self.links.insert(self.rows.len(), AttackLink { fight, attack, rule: rule.name });
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item: Into<Text>>) {

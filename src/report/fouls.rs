@@ -60,3 +60,11 @@ pub(crate) fn foul_row(attack: &AttackRecord, measured: &Measured, rule: Rule, c
     ]);
     cells
 }
+
+/// The row of an attack of which nothing could be measured.
+pub(crate) fn unmeasured_row(attack: &AttackRecord, context: &Context) -> Vec<Text> {
+    let mut cells: Vec<Text> = vec!["not judged".into(), UNKNOWN.into(), UNKNOWN.into(), attack.cps.to_string().into()];
+    cells.extend(context.trackers.iter().map(|_| UNKNOWN.into()));
+    cells.extend([UNKNOWN.into(), attack.number.to_string().into(), attack.status.to_string().into()]);
+    cells
+}

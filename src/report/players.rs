@@ -162,6 +162,12 @@ impl Player<'_> {
         fits.into_iter().map(|fit| fit.into_str()).collect::<Vec<_>>().join(", ")
     }
 
+    /// Under [`players_table`].
+    pub(super) fn cells(&self, context: &Context) -> Vec<Text> {
+        let who = [self.identity.name(), self.fits().into(), self.sessions.to_string().into()];
+        who.into_iter().chain(self.totals().cells(context)).collect()
+    }
+
     fn line(&self, settings: &Settings) -> Text {
         let grounds = format!("{}. {}", self.coverage(), self.reason(settings));
         text![self.identity.name(), ": ", verdict_line(self.verdict(), &grounds)]
@@ -188,10 +194,12 @@ pub(super) fn verdicts(players: &Players, context: &Context) -> Document {
 
 /// The same players' fouls.
 pub(super) fn fouls_by_player(players: &Players, context: &Context) -> Table {
-    let mut table = with_total_columns(Table::default().left(["Player", "Fits"]).right(["sessions"]), context);
-    for player in players.iter().take(listed(players, context)) {
-        let who = [player.identity.name(), player.fits().into(), player.sessions.to_string().into()];
-        table.row(who.into_iter().chain(player.totals().cells(context)));
-    }
+    let mut table = players_table(context);
+    table.rows.extend(players.iter().take(listed(players, context)).map(|player| player.cells(context)));
     table
+}
+
+/// The table with no rows yet.
+pub(super) fn players_table(context: &Context) -> Table {
+    with_total_columns(Table::default().left(["Player", "Fits"]).right(["sessions"]), context)
 }

@@ -1,6 +1,6 @@
 // A fight's deviations over time. Each series is one path, so the number of elements does not grow with the fight.
 
-const CHART = { left: 96, right: 14, top: 22, plot: 150, laneGap: 10, lane: 16, axis: 36 };
+const CHART = { left: 96, right: 14, top: 22, plot: 120, laneGap: 10, lane: 16, axis: 36 };
 /** The axis is linear below this and logarithmic above, so zero, the threshold and a whole block all fit. */
 const KNEE = 0.002;
 /** A fight with more attacks than this can be zoomed to this many. */
@@ -9,14 +9,16 @@ const ZOOMED_ATTACKS = 200;
 /** The rows under the plot, for the attacks that have no deviation to show or are counted apart. */
 function chartLanes(attacks, rule) {
   const grey = { ink: 'ink-apart', shape: SHAPES.bar, radius: 5 };
+  const isSizeAssumed = (attack) => attack.status && !attack.unverifiable;
   const lanes = [
     ...REPLAYED.map((series) => ({
+      series,
       title: phrase('miss_lane', { name: shortened(series.name, 7) }),
       look: { ...series, shape: SHAPES.cross, radius: 3 },
       has: (attack) => deviationOf(attack, rule, series) === 'miss',
     })),
-    { title: phrase('unverifiable_lane'), look: grey, has: (attack) => attack.unverifiable },
-    { title: phrase('size_assumed_lane'), look: grey, has: (attack) => attack.status && !attack.unverifiable },
+    { series: RECORDED, title: phrase('unverifiable_lane'), look: grey, has: (attack) => attack.unverifiable },
+    { series: RECORDED, title: phrase('size_assumed_lane'), look: grey, has: isSizeAssumed },
   ];
   return lanes.map((lane) => ({ ...lane, attacks: attacks.filter(lane.has) })).filter((lane) => lane.attacks.length);
 }
@@ -66,7 +68,7 @@ function chartAxes({ x, y, levels, times }, rule, width, bottom) {
   ];
 }
 
-/** Returns the picture, and the function that places a time on it. */
+/** Returns the picture, the function that places a time on it, and every dot with what it shows. */
 function drawChart(attacks, rule, width) {
   const scales = chartScales(attacks, rule, width);
   const { x, y } = scales;
@@ -75,14 +77,21 @@ function drawChart(attacks, rule, width) {
   const bottom = laneTop + lanes.length * CHART.lane;
   const markScale = attacks.length > width / 2 ? 0.5 : 1;
 
+  const dots = [];
+  const plotted = (members, series, heightOf) =>
+    members.map((attack) => {
+      const at = [x(attack.t), heightOf(attack)];
+      dots.push({ attack, series, at });
+      return at;
+    });
   const seriesMarks = (series) => {
     const measured = attacks.filter((attack) => typeof deviationOf(attack, rule, series) === 'number');
-    return marks(series, measured.map((attack) => [x(attack.t), y(deviationOf(attack, rule, series))]), markScale);
+    return marks(series, plotted(measured, series, (attack) => y(deviationOf(attack, rule, series))), markScale);
   };
   const laneMarks = (lane, index) => {
     const middle = laneTop + (index + 0.5) * CHART.lane;
     const title = svg('text', { class: 'end', x: CHART.left - 8, y: middle + 4 }, lane.title);
-    return svg('g', { class: 'lane' }, title, marks(lane.look, lane.attacks.map((attack) => [x(attack.t), middle])));
+    return svg('g', { class: 'lane' }, title, marks(lane.look, plotted(lane.attacks, lane.series, () => middle)));
   };
   const cursor = svg('rect', { class: 'cursor', y: CHART.top, width: 12, height: bottom - CHART.top, rx: 3 });
   const description = phrase('chart', { rule: rule.title });
@@ -94,10 +103,11 @@ function drawChart(attacks, rule, width) {
     [...REPLAYED, RECORDED].map(seriesMarks),
     lanes.map(laneMarks),
   );
-  return { picture, cursor, x };
+  // Of dots in one place, the one that is drawn on top comes first.
+  return { picture, cursor, x, dots: dots.reverse() };
 }
 
-/** The chart, its legend and its zoom. A click on it calls `onPick` with a function from an attack to its distance. */
+/** The chart, its legend and its zoom. A click on it calls `onPick` with the nearest dot's attack and series. */
 function deviationChart(attacks, rule, onPick) {
   let chosen = null;
   let drawn = null;
@@ -124,8 +134,9 @@ function deviationChart(attacks, rule, onPick) {
   }
 
   function pick(event) {
-    const clicked = event.clientX - holder.getBoundingClientRect().left;
-    onPick((attack) => Math.abs(drawn.x(attack.t) - clicked));
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(drawn.picture.getScreenCTM().inverse());
+    const dot = bestBy(drawn.dots, ({ at }) => -distance(at.map(Math.round), [x, y]));
+    if (dot) onPick(dot.attack, dot.series);
   }
 
   const zoomLabel = attacks.length > ZOOMED_ATTACKS && html('label', {}, zoom, ' ', phrase('zoom'));

@@ -16,12 +16,24 @@ const SERIES = head.series.map((name, index) => ({
 const [RECORDED, ...REPLAYED] = SERIES;
 const RULES = head.rules.map((rule, index) => ({ ...rule, index }));
 
-function readFights() {
-  return Array.from(document.querySelectorAll('script.fight'), (block) => ({
-    ...JSON.parse(block.textContent),
-    // The attacks are nearly all of the file, so they stay text until their fight is opened.
-    readDetail: () => JSON.parse(block.nextElementSibling.textContent),
-  }));
+const contents = readBlock('contents');
+
+/** Worst first. */
+const PLAYERS = Array.from(document.querySelectorAll('script.player'), (block, index) => {
+  const player = JSON.parse(block.textContent);
+  const worst = player.worst?.fight in contents.owners ? player.worst : null;
+  return { ...player, name: player.cells[0], number: index + 1, worst, fights: [] };
+});
+
+/** By number. */
+const FIGHTS = new Map();
+for (const block of document.querySelectorAll('script.fight')) {
+  const fight = JSON.parse(block.textContent);
+  fight.player = PLAYERS[contents.owners[fight.number]];
+  // The attacks are nearly all of the file, so they stay text until their fight is opened.
+  fight.readDetail = () => JSON.parse(block.nextElementSibling.textContent);
+  fight.player.fights.push(fight);
+  FIGHTS.set(fight.number, fight);
 }
 
 /** In blocks, or `'miss'`, or null where there was nothing to measure. */

@@ -4,6 +4,7 @@
 //! own that is parsed when the fight is opened, which keeps a large report quick to load.
 
 use super::Sink;
+use super::aside::Aside;
 use crate::engine::FightReport;
 use crate::report::{Context, Summary, web};
 use serde::Serialize;
@@ -12,53 +13,79 @@ use std::sync::Arc;
 
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
-const SCRIPTS: [&str; 12] = [
+const SCRIPTS: [&str; 16] = [
     include_str!("dom.js"),
     include_str!("text.js"),
     include_str!("geometry.js"),
     include_str!("marks.js"),
     include_str!("data.js"),
+    include_str!("address.js"),
     include_str!("widgets.js"),
+    include_str!("table.js"),
+    include_str!("players.js"),
     include_str!("summary.js"),
     include_str!("chart.js"),
     include_str!("scene.js"),
-    include_str!("fouls.js"),
-    include_str!("fights.js"),
+    include_str!("attack.js"),
+    include_str!("fight.js"),
+    include_str!("player.js"),
     include_str!("main.js"),
 ];
 
 pub(crate) struct Html<W: Write> {
     out: BufWriter<W>,
     context: Context,
-    json: Vec<u8>,
+    selection: web::Selection,
+    candidates: Aside,
+    candidate_bytes: u64,
 }
 
 impl<W: Write> Html<W> {
-    pub(crate) fn new(out: W, context: &Context) -> io::Result<Html<W>> {
-        let mut html = Html { out: BufWriter::with_capacity(1 << 16, out), context: context.clone(), json: Vec::new() };
-        html.out.write_all(PAGE.replacen("<style></style>", &format!("<style>\n{STYLE}</style>"), 1).as_bytes())?;
-        html.block("head", &web::head(context))?;
-        Ok(html)
+    pub(crate) fn new(out: W, context: &Context) -> Html<W> {
+        Html {
+            out: BufWriter::with_capacity(1 << 16, out),
+            context: context.clone(),
+            selection: web::Selection::default(),
+            candidates: Aside::new(),
+            candidate_bytes: 0,
+        }
     }
+}
 
-    fn block(&mut self, class: &str, data: &impl Serialize) -> io::Result<()> {
-        self.json.clear();
-        serde_json::to_writer(&mut self.json, data)?;
-        // With no `<` in it, nothing in a name can end the element.
-        let json = str::from_utf8(&self.json).map_err(io::Error::other)?.replace('<', "\\u003c");
-        writeln!(self.out, "<script type=\"application/json\" class=\"{class}\">{json}</script>")
-    }
+/// Returns its length.
+fn write_block(out: &mut impl Write, class: &str, data: &impl Serialize) -> io::Result<u64> {
+    // With no `<` in it, nothing in a name can end the element.
+    let json = serde_json::to_string(data)?.replace('<', "\\u003c");
+    let block = format!("<script type=\"application/json\" class=\"{class}\">{json}</script>\n");
+    out.write_all(block.as_bytes())?;
+    Ok(block.len() as u64)
 }
 
 impl<W: Write> Sink for Html<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
-        self.block("fight", &web::fight_entry(fight, &self.context))?;
-        self.block("detail", &web::fight_detail(fight, &self.context))
+        self.selection.add(fight, &self.context, |view| {
+            let start = self.candidate_bytes;
+            self.candidate_bytes += write_block(&mut self.candidates, "fight", &view.entry)?;
+            self.candidate_bytes += write_block(&mut self.candidates, "detail", &view.detail)?;
+            Ok(start..self.candidate_bytes)
+        })
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        self.block("summary", &web::summary(summary, &self.context))?;
-        writeln!(self.out, "<script>\n{}</script>\n</body>\n</html>", SCRIPTS.concat())?;
-        self.out.flush()
+        let (out, context) = (&mut self.out, &self.context);
+        let start = PAGE.replacen("<style></style>", &format!("<style>\n{STYLE}</style>"), 1);
+        let end = format!("<script>\n{}</script>\n</body>\n</html>\n", SCRIPTS.concat());
+        out.write_all(start.as_bytes())?;
+        let mut taken = (start.len() + end.len()) as u64;
+        taken += write_block(out, "summary", &web::summary(summary, context))?;
+        for player in web::players(summary, &self.selection, context) {
+            taken += write_block(out, "player", &player)?;
+        }
+        taken += write_block(out, "head", &web::head(context))?;
+        let contents = self.selection.choose(summary, context, taken);
+        write_block(out, "contents", &contents)?;
+        contents.stored.into_iter().try_for_each(|part| self.candidates.copy_part_to(part, out))?;
+        out.write_all(end.as_bytes())?;
+        out.flush()
     }
 }

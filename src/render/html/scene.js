@@ -1,21 +1,21 @@
 // One attack from above, with north up as on the game's maps: +x is to the right and +z is down.
 
-const SCENE = { width: 440, height: 370, margin: 48 };
+const SCENE = { width: 440, height: 330, margin: 48 };
 /** What is further than this from the server's box stays out of the frame, or the boxes would shrink to dots. */
 const FRAMED_BLOCKS = 5;
 const BOX_NAMES = ['older', 'newer'];
 
 /** The boxes and clicks of an attack, in world coordinates. `subject` is the series whose foul is shown. */
-function sceneParts({ detail }, rule, subject) {
+function sceneParts({ detail }, rule, subject, trackers) {
   const { confirmed, fouls } = detail.rules[rule.index];
   const box = ([min, max]) => ({ min, max });
   // The recorded click is drawn last, on top.
-  const clicks = [...REPLAYED, RECORDED].map((series) => ({ series, at: detail.clicks[series.index] }));
+  const clicks = [...trackers, RECORDED].map((series) => ({ series, at: detail.clicks[series.index] }));
   return {
     camera: detail.camera,
     rayEnd: detail.ray_end,
     confirmed: confirmed.map(box),
-    held: REPLAYED.map((series, tracker) => ({ series, ...box(detail.held[tracker]) })),
+    held: trackers.map((series, tracker) => ({ series, ...box(detail.held[tracker]) })),
     clicks: clicks.filter(({ at }) => at),
     click: detail.clicks[subject.index],
     foul: fouls[subject.index],
@@ -23,7 +23,9 @@ function sceneParts({ detail }, rule, subject) {
 }
 
 /** Fitted to the boxes and not to the camera, three blocks off, since a deviation may be a hundredth of a block. */
-function sceneView({ confirmed, held, click, foul: { start } }) {
+function sceneView({ confirmed, held, click, foul }) {
+  const newer = confirmed.at(-1);
+  const start = foul?.start ?? along(newer.min, minus(newer.max, newer.min), 0.5);
   const corners = ({ min, max }) => [min, max];
   const isNear = (point) => distance(point, start) <= FRAMED_BLOCKS;
   const gap = ({ min, max }) => distance(start, start.map((value, axis) => clamp(value, min[axis], max[axis])));
@@ -31,7 +33,7 @@ function sceneView({ confirmed, held, click, foul: { start } }) {
     // The nearer box is framed whole, however large it is.
     ...corners(bestBy(confirmed, (box) => -gap(box))),
     ...[...confirmed, ...held].map(corners).filter((ends) => ends.every(isNear)).flat(),
-    ...[start, click].filter(isNear),
+    ...[start, click].filter((point) => point && isNear(point)),
   ];
   const [low, high] = [Math.min, Math.max].map((pick) => [0, 1].map((axis) => pick(...framed.map((at) => at[axis]))));
   const sizes = [SCENE.width, SCENE.height];
@@ -109,6 +111,7 @@ function amountPlace(start, tip) {
 }
 
 function sceneDeviation(view, { click, foul }) {
+  if (!foul) return null;
   const [start, end] = [view.place(foul.start), view.place(click)];
   const ends = clipSegment(start, end, STAGE);
   if (!ends) return null;
@@ -148,20 +151,21 @@ function sceneCaveats(view, { foul, confirmed, held, clicks }) {
     ...clicks.map(({ series, at }) => !onStage(view.place(at)) && phrase('click', series)),
   ].filter(Boolean);
   return [
-    foul.height && html('p', { class: 'caveat' }, phrase('vertical', foul)),
+    foul?.height && html('p', { class: 'caveat' }, phrase('vertical', foul)),
     outside.length > 0 && html('p', { class: 'caveat' }, phrase('too_far', { things: outside.join(', ') })),
   ];
 }
 
-function sceneFigure(fight, attack, rule, subject) {
-  const parts = sceneParts(attack, rule, subject);
+function sceneFigure(fight, attack, rule, subject, withTrackers) {
+  const trackers = withTrackers ? REPLAYED : [];
+  const parts = sceneParts(attack, rule, subject, trackers);
   const target = unstyled(fight.target);
   const name = svg('tspan', { class: 'name' }, shortened(target, 28));
   const view = sceneView(parts);
   const picture = svg(
     'svg',
     { class: 'drawing', viewBox: `0 0 ${SCENE.width} ${SCENE.height}`, role: 'img' },
-    svg('title', {}, phrase('scene', { number: attack.detail.number, target })),
+    svg('title', {}, phrase('scene', { number: attack.number, target })),
     confirmedBoxes(view, parts.confirmed),
     parts.held.map((box) => sceneBox(view, box, heldStyle(box.series))),
     sceneRay(view, parts),
@@ -174,9 +178,9 @@ function sceneFigure(fight, attack, rule, subject) {
   const key = legend([
     [square({ class: 'box confirmed' }), phrase(head.is_swept ? 'swept_boxes' : 'server_boxes')],
     attack.detail.clicks[RECORDED.index] && [markSwatch(RECORDED), phrase('recorded_click')],
-    [lineSwatch('deviation'), phrase('deviation')],
-    parts.rayEnd && [lineSwatch('ray'), phrase('ray', parts.foul)],
-    ...REPLAYED.map((series) => [
+    parts.foul && [lineSwatch('deviation'), phrase('deviation')],
+    parts.rayEnd && [lineSwatch('ray'), parts.foul ? phrase('ray', parts.foul) : phrase('aim')],
+    ...trackers.map((series) => [
       square(heldStyle(series)),
       markSwatch(series),
       phrase(deviationOf(attack, rule, series) === 'miss' ? 'tracker_missed' : 'tracker_hit', series),

@@ -1,4 +1,4 @@
-// The first screen: the answer, the counts behind it, and the causes.
+// The first screen: the answer, the players, and then the figures behind them.
 
 const WARNINGS_PER_PAGE = 5;
 
@@ -9,7 +9,7 @@ function countsCard({ counts, counts_note: countsNote }) {
     'div',
     { class: 'card', id: 'counts' },
     html('h2', {}, phrase('counts')),
-    dataTable(phrase('fouls'), [names, ...marked], counts.rows),
+    fixedTable(phrase('fouls'), [names, ...marked], counts.rows),
     note(countsNote),
   );
 }
@@ -33,25 +33,38 @@ function countedApart([counts, ...reasons]) {
 }
 
 function warningsCard() {
-  let page = 0;
-  const list = html('ul');
-  const pages = pager(WARNINGS_PER_PAGE, turn);
-  function turn(step) {
-    page += step;
-    replaceContent(list, pages.turnTo(page, summary.warnings).map((warning) => html('li', {}, styled(warning))));
-  }
-  turn(0);
-  return html('div', { class: 'card', id: 'warnings' }, html('h2', {}, summary.warnings_title), list, pages.element);
+  const list = pagedList(WARNINGS_PER_PAGE, styled);
+  list.show(summary.warnings);
+  return card('warnings', html('h2', {}, summary.warnings_title), list.element);
 }
 
-function summarySection() {
-  const { answer, findings, apart, warnings } = summary;
+function leftOutNote() {
+  return contents.left_out && html('p', { class: 'caveat left-out' }, styled(contents.left_out));
+}
+
+function figuresSection({ findings, apart }) {
   return html(
     'section',
-    { id: 'summary', 'aria-label': phrase('summary') },
-    html('p', { id: 'verdict', class: answer.tone }, answer.sentence),
-    findings && html('div', { class: 'columns' }, countsCard(findings), causesCard(findings)),
+    { id: 'summary' },
+    html('h2', { class: 'part' }, phrase('figures')),
+    html('div', { class: 'columns' }, countsCard(findings), causesCard(findings)),
     countedApart(apart),
+    PLAYERS.length > 1 && card('by_player', html('h2', {}, phrase('by_player')), playersTable()),
+    FIGHTS.size > 0 && fightList('fights', [...FIGHTS.values()]).element,
+  );
+}
+
+function firstScreen() {
+  const { answer, findings, warnings } = summary;
+  return html(
+    'div',
+    { class: 'screen' },
+    html('p', { id: 'scope' }, html('strong', {}, phrase('title')), findings && [' · ', styled(findings.scope)]),
+    html('h1', { id: 'verdict', class: answer.tone }, answer.sentence),
+    PLAYERS.length > 0 && playersSection(),
+    leftOutNote(),
     warnings.length > 0 && warningsCard(),
+    summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),
+    findings && figuresSection(summary),
   );
 }

@@ -1,19 +1,17 @@
-// Tables and controls.
+// Controls, and the containers that every part of the page uses.
 
-function tableOf(label, columns, rows) {
-  const heading = ({ title, align, hint, mark }) =>
-    html('th', { scope: 'col', class: align, title: hint }, mark, styled(title));
-  const parts = [html('thead', {}, html('tr', {}, columns.map(heading))), html('tbody', {}, rows)];
-  return html('div', { class: 'scroll' }, html('table', { 'aria-label': label }, parts));
+function card(id, ...content) {
+  return html('section', { class: 'card', id }, content);
 }
 
-function tableRow(columns, contents, attributes = {}) {
-  return html('tr', attributes, contents.map((content, index) => html('td', { class: columns[index].align }, content)));
+/** What most readers can do without. */
+function folded(id, title, ...content) {
+  return html('details', { id }, html('summary', {}, title), content);
 }
 
-/** Each row is a list of texts. */
-function dataTable(label, columns, rows) {
-  return tableOf(label, columns, rows.map((cells) => tableRow(columns, cells.map(styled))));
+/** Each entry is a term and its meaning. */
+function definitions(entries) {
+  return html('dl', {}, entries.map(([term, meaning]) => [html('dt', {}, styled(term)), html('dd', {}, meaning)]));
 }
 
 /** The blocks of a document that the terminal shows too. `label` names its table to a screen reader. */
@@ -24,16 +22,22 @@ function blocks(label, content) {
     footnote: (text) => note(styled(text)),
     lines: (lines) => lines.map((line) => html('p', {}, styled(line))),
     code: (code) => html('pre', {}, code),
-    table: ({ columns, rows }) => dataTable(label, columns, rows),
+    table: (table) => dataTable(label, table),
   };
   return content.flatMap(Object.entries).map(([kind, block]) => layouts[kind](block));
+}
+
+/** A button that keeps the focus when it has nothing left to do, which a disabled one would drop. */
+function stepButton(name, onStep) {
+  const button = html('button', { type: 'button', onclick: () => button.ariaDisabled === 'true' || onStep() });
+  button.append(phrase(name));
+  return button;
 }
 
 /** Previous and next buttons. They are updated in place, so that they keep the focus. */
 function pager(pageSize, onTurn) {
   const position = html('span', { 'aria-live': 'polite' });
-  const previous = html('button', { type: 'button', onclick: () => onTurn(-1) }, phrase('previous'));
-  const next = html('button', { type: 'button', onclick: () => onTurn(1) }, phrase('next'));
+  const [previous, next] = [stepButton('previous', () => onTurn(-1)), stepButton('next', () => onTurn(1))];
   const element = html('div', { class: 'pager' }, previous, next, position);
 
   /** Shows the position, and returns the page's items. */
@@ -41,75 +45,50 @@ function pager(pageSize, onTurn) {
     const start = page * pageSize;
     const end = Math.min(start + pageSize, items.length);
     element.hidden = items.length <= pageSize;
-    previous.disabled = start === 0;
-    next.disabled = end === items.length;
+    previous.ariaDisabled = start === 0;
+    next.ariaDisabled = end === items.length;
     position.textContent = phrase('position', { first: start + 1, last: end, total: items.length });
     return items.slice(start, end);
   }
   return { element, turnTo };
 }
 
-/**
- * A paged table in which one row is chosen, by a click or by the arrow keys. The first cell of a row is a button, and
- * only one of those is a tab stop, so a long table is one step in the tab order.
- */
-function chooser({ label, columns, cellsOf, pageSize, onChoose }) {
-  let rows = [];
-  let chosen = null;
-  let page = 0;
-  const holder = html('div', { onkeydown: onKey });
-  const pages = pager(pageSize, (step) => {
-    page += step;
-    draw();
-  });
-
-  function draw() {
-    const visible = pages.turnTo(page, rows);
-    const tabStop = visible.includes(chosen) ? chosen : visible[0];
-    const drawRow = (row) => {
-      const [first, ...others] = cellsOf(row).map(styled);
-      const button = html('button', { type: 'button', class: 'choice', tabindex: row === tabStop ? 0 : -1 }, first);
-      const attributes = { 'aria-current': row === chosen && 'true', onclick: () => choose(row) };
-      return tableRow(columns, [button, ...others], attributes);
-    };
-    replaceContent(holder, tableOf(label, columns, visible.map(drawRow)));
+/** A list that turns pages. */
+function pagedList(pageSize, drawItem) {
+  let [items, page] = [[], 0];
+  const list = html('ul');
+  const pages = pager(pageSize, (step) => show(items, page + step));
+  function show(newItems, newPage = 0) {
+    [items, page] = [newItems, newPage];
+    replaceContent(list, pages.turnTo(page, items).map((item) => html('li', {}, drawItem(item))));
   }
-
-  /** Unless told which, shows the page that holds the chosen row. */
-  function show(newRows, newChosen, newPage) {
-    [rows, chosen] = [newRows, newChosen];
-    page = newPage ?? Math.floor(Math.max(rows.indexOf(chosen), 0) / pageSize);
-    draw();
-  }
-
-  function choose(row) {
-    const { scrollLeft } = holder.firstChild;
-    show(rows, row);
-    holder.firstChild.scrollLeft = scrollLeft;
-    holder.querySelector('[aria-current] button').focus({ preventScroll: true });
-    onChoose(row);
-  }
-
-  function onKey(event) {
-    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -pageSize, PageDown: pageSize, Home: -Infinity, End: Infinity };
-    const focused = event.target.closest('tr');
-    if (!focused || !(event.key in steps) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const wanted = page * pageSize + focused.sectionRowIndex + steps[event.key];
-    choose(rows[clamp(wanted, 0, rows.length - 1)]);
-    document.activeElement.scrollIntoView({ block: 'nearest' });
-  }
-
-  return { element: html('div', { class: 'chooser' }, holder, pages.element), show };
+  return { element: [list, pages.element], show };
 }
 
-/** Radio buttons in a row. An option has a `value` and a `label`. */
-function segmented(title, options, chosen, onChange) {
-  const button = ({ value, label }) => {
-    const input = html('input', { type: 'radio', name: title, checked: value === chosen });
-    input.addEventListener('change', () => onChange(value));
-    return html('label', {}, input, html('span', {}, label));
-  };
-  const attributes = { class: 'segmented', role: 'radiogroup', 'aria-label': title };
-  return html('div', attributes, html('span', { class: 'note' }, title), options.map(button));
+/** A search box that calls `show` with the items whose name has the text in it, and the note for when none has. */
+function nameSearch(items, nameOf, show) {
+  const label = phrase('search');
+  const nothing = html('p', { class: 'empty', role: 'status', hidden: true }, phrase('no_such_name'));
+  function oninput({ target }) {
+    const wanted = target.value.trim().toLowerCase();
+    const found = items.filter((item) => unstyled(nameOf(item)).toLowerCase().includes(wanted));
+    nothing.hidden = found.length > 0;
+    show(found);
+  }
+  return { box: html('input', { type: 'search', placeholder: label, 'aria-label': label, oninput }), nothing };
+}
+
+/** Radio buttons in a row. An option has a `value`, a `label` and perhaps a `hint`. */
+function segmented(title, onChange) {
+  const element = html('div', { class: 'segmented', role: 'radiogroup', 'aria-label': title });
+  function show(options, chosen) {
+    const button = ({ value, label, hint }) => {
+      const attributes = { type: 'radio', name: title, checked: value === chosen, onchange: () => onChange(value) };
+      return html('label', { title: hint }, html('input', attributes), html('span', {}, label));
+    };
+    const hadFocus = element.contains(document.activeElement);
+    replaceContent(element, html('span', { class: 'note' }, title), options.map(button));
+    if (hadFocus) element.querySelector(':checked').focus({ preventScroll: true });
+  }
+  return { element, show };
 }

@@ -1,20 +1,26 @@
-//! An attack on the page. These are nearly all of the file, so one with no foul holds only its marks on the chart.
+//! An attack on the page. These are nearly all of the file, so sentences about them are in `wording`.
 
 use super::scene::{DeviationLine, Rectangle, Scene, confirmed_boxes};
+use super::worst::is_proven;
 use crate::audit::{AttackRecord, Measured, Shot};
 use crate::check::{Cause, Rule};
 use crate::engine::FightReport;
 use crate::replay::Status;
+use crate::replay::client::Proof;
 use crate::report::counts::Series;
-use crate::report::fouls::foul_row;
-use crate::report::numbers::{brief_blocks, drawn};
-use crate::report::{Context, Text};
+use crate::report::fouls::{foul_row, foul_table, unmeasured_row};
+use crate::report::numbers::{UNKNOWN, brief_blocks, drawn};
+use crate::report::{Context, Table, Text};
 use glam::DVec3;
 use serde::{Serialize, Serializer};
 use std::ops::Not;
 
 #[derive(Serialize)]
 pub(crate) struct AttackView {
+    number: u32,
+    frame: u64,
+    /// The time of day, in UTC.
+    time: String,
     /// Seconds from the fight's first attack.
     t: f64,
     /// Left out if it is judged.
@@ -22,9 +28,13 @@ pub(crate) struct AttackView {
     status: Option<Status>,
     #[serde(skip_serializing_if = "Not::not")]
     unverifiable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<Proof>,
+    /// By rule, its row in [`attack_table`].
+    cells: Vec<Vec<Text>>,
     /// By rule, and then by series. Empty if nothing was measured.
     marks: Vec<Vec<Mark>>,
-    /// Only where a recorded or replayed click is a foul.
+    /// Left out if nothing was measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<AttackDetail>,
 }
@@ -48,20 +58,15 @@ impl Serialize for Mark {
 
 #[derive(Serialize)]
 struct AttackDetail {
-    number: u32,
-    frame: u64,
-    seconds: String,
     #[serde(skip_serializing_if = "Not::not")]
     estimated: bool,
     #[serde(flatten)]
     scene: Scene,
-    /// `None` for a rule under which no click is a foul.
-    rules: Vec<Option<RuleDetail>>,
+    rules: Vec<RuleDetail>,
 }
 
 #[derive(Serialize)]
 struct RuleDetail {
-    cells: Vec<Text>,
     /// The older box, and the newer.
     confirmed: [Rectangle; 2],
     /// By series.
@@ -108,35 +113,50 @@ fn click(attack: &AttackRecord, measured: &Measured, series: Series) -> Option<D
     }
 }
 
+/// The foul table's columns, with the whole deviation after the first, since that is what makes a foul.
+pub(super) fn attack_table(context: &Context) -> Table {
+    let mut table = foul_table(context);
+    let whole = Table::default().hinted("Deviation", "How far outside the server’s box the hit landed, in blocks");
+    table.columns.splice(1..1, whole.columns);
+    table
+}
+
+fn attack_row(attack: &AttackRecord, rule: Rule, context: &Context) -> Vec<Text> {
+    let (mut cells, recorded) = match &attack.measured {
+        Some(measured) => (foul_row(attack, measured, rule, context), measured.rulings[rule].recorded),
+        None => (unmeasured_row(attack, context), None),
+    };
+    cells.insert(1, recorded.map_or_else(|| UNKNOWN.into(), |deviation| brief_blocks(deviation.total).into()));
+    cells
+}
+
 impl AttackView {
     pub(crate) fn new(fight: &FightReport, attack: &AttackRecord, context: &Context) -> AttackView {
-        let seconds = (attack.at.time - fight.first().at.time).as_millis() / 1e3;
-        let mut view = AttackView {
-            t: drawn(seconds),
-            status: (attack.status != Status::Judged).then_some(attack.status),
-            unverifiable: attack.status.is_unverifiable(),
-            marks: Vec::new(),
-            detail: None,
+        let (rules, measured) = (context.settings.shown_rules(), attack.measured.as_ref());
+        let marks = |measured| {
+            let under = |&rule| Series::all(context).map(|series| mark(measured, rule, series)).collect();
+            rules.iter().map(under).collect()
         };
-        let Some(measured) = &attack.measured else { return view };
-        let mut rules = Vec::new();
-        for &rule in context.settings.shown_rules() {
-            view.marks.push(Series::all(context).map(|series| mark(measured, rule, series)).collect());
-            let has_foul = Series::all(context).any(|series| is_foul(measured, rule, series));
-            rules.push(has_foul.then(|| RuleDetail::new(attack, measured, rule, context)));
-        }
-        if rules.iter().any(Option::is_some) {
+        let detail = |measured: &Measured| {
             let clicks = Series::all(context).map(|series| click(attack, measured, series));
-            view.detail = Some(AttackDetail {
-                number: attack.number,
-                frame: fight.files.locate(attack.at.frame()).1,
-                seconds: format!("{seconds:.2}"),
+            AttackDetail {
                 estimated: measured.estimated,
                 scene: Scene::new(measured, clicks, &context.settings),
-                rules,
-            });
+                rules: rules.iter().map(|&rule| RuleDetail::new(attack, measured, rule, context)).collect(),
+            }
+        };
+        AttackView {
+            number: attack.number,
+            frame: fight.files.locate(attack.at.frame()).1,
+            time: attack.at.time.civil().strftime("%T").to_string(),
+            t: drawn((attack.at.time - fight.first().at.time).as_millis() / 1e3),
+            status: (attack.status != Status::Judged).then_some(attack.status),
+            unverifiable: attack.status.is_unverifiable(),
+            proof: measured.filter(|_| is_proven(attack)).and_then(|measured| measured.standing.proof()),
+            cells: rules.iter().map(|&rule| attack_row(attack, rule, context)).collect(),
+            marks: measured.map(marks).unwrap_or_default(),
+            detail: measured.map(detail),
         }
-        view
     }
 }
 
@@ -155,7 +175,6 @@ impl RuleDetail {
             })
         };
         RuleDetail {
-            cells: foul_row(attack, measured, rule, context),
             confirmed: confirmed_boxes(ruling, settings),
             fouls: Series::all(context).map(foul).collect(),
         }

@@ -1,26 +1,30 @@
 //! A fight on the page: its entry in the list, and what is read only once it is opened.
 
 use super::attack::{AttackView, is_foul};
+use super::worst::{Hit, is_proven, worst_hits};
 use crate::audit::{AttackRecord, Tally};
-use crate::check::{Cause, Rule};
+use crate::check::Rule;
 use crate::engine::FightReport;
 use crate::replay::Status;
-use crate::report::counts::{Series, Totals, counted_apart, status_lines};
+use crate::report::counts::{Series, Totals, counted_apart, status_lines, with_total_columns};
 use crate::report::fight::{client_fit, opponents, setting};
 use crate::report::text::text;
-use crate::report::{Context, Role, Text};
+use crate::report::{Context, Role, Table, Text};
 use serde::Serialize;
-use std::cmp::Reverse;
+
+pub(crate) struct FightView {
+    pub entry: FightEntry,
+    pub detail: FightDetail,
+}
 
 #[derive(Serialize)]
 pub(crate) struct FightEntry {
-    cells: Vec<Text>,
-    /// The rest is what the list is searched and sorted by.
-    attacker: Text,
-    target: Text,
     number: u64,
-    unexplained: u64,
-    fouls: u64,
+    /// Under [`fights_table`].
+    cells: Vec<Text>,
+    target: Text,
+    /// Where the fight opens.
+    worst: Option<Hit>,
 }
 
 #[derive(Serialize)]
@@ -28,26 +32,33 @@ pub(crate) struct FightDetail {
     title: Text,
     facts: Text,
     apart: Vec<String>,
-    /// The index of the rule that a reader should see first.
-    first_rule: usize,
-    /// By rule.
-    lists: Vec<Vec<FoulList>>,
+    /// Says so, if only the worst hits are here.
+    excerpt: Option<String>,
+    /// By rule. The last of each has every attack that is here.
+    lists: Vec<Vec<AttackList>>,
     attacks: Vec<AttackView>,
 }
 
-/// A choice of rows for the foul table.
+/// A choice of rows for the table of attacks.
 #[derive(Serialize)]
-struct FoulList {
+struct AttackList {
+    /// Names it in an address.
+    key: String,
     label: Text,
-    /// The index of the series whose clicks these fouls are.
+    /// The index of the series whose clicks it is about.
     series: usize,
     /// Indices of attacks.
     rows: Vec<usize>,
-    /// Whether it opens in place of the first list.
-    is_urgent: bool,
     /// Stands in for an empty table.
     #[serde(skip_serializing_if = "Option::is_none")]
     empty: Option<String>,
+}
+
+impl AttackList {
+    fn of_recorded(key: &str, name: &str, rows: Vec<usize>) -> AttackList {
+        let label = text![Text::new(Role::Strong, name), format!(" {}", rows.len())];
+        AttackList { key: key.to_owned(), label, series: 0, rows, empty: None }
+    }
 }
 
 /// What the counts leave out, and why.
@@ -55,70 +66,70 @@ pub(crate) fn apart_lines(tally: &Tally, context: &Context) -> Vec<String> {
     counted_apart(tally, context).into_iter().chain(status_lines(tally)).collect()
 }
 
-pub(crate) fn fight_entry(fight: &FightReport, context: &Context) -> FightEntry {
-    let (attacker, target) = fight.names();
-    let fit = fight.session.calibration.fit.into_str();
-    let mut cells = vec![format!("Fight {}", fight.number).into(), opponents(fight, " → "), fit.into()];
-    cells.extend(Totals::of(&fight.tally, context.settings.rules()).cells(context));
-    let recorded = || context.settings.shown_rules().iter().map(|&rule| &fight.tally.recorded[rule]);
-    FightEntry {
-        cells,
-        attacker: Text::foreign(attacker),
-        target: Text::foreign(&target),
-        number: fight.number,
-        unexplained: recorded().map(|tally| tally.count(Cause::Unexplained)).sum(),
-        fouls: recorded().map(|tally| tally.fouls).sum(),
-    }
+/// The table with no rows yet.
+pub(super) fn fights_table(context: &Context) -> Table {
+    with_total_columns(Table::default().left(["Fight", "Attacker → target", "Start (UTC)"]), context)
 }
 
-pub(crate) fn fight_detail(fight: &FightReport, context: &Context) -> FightDetail {
-    let rules = context.settings.shown_rules();
-    let most_telling = (0..rules.len()).min_by_key(|&index| {
-        let recorded = &fight.tally.recorded[rules[index]];
-        Reverse((recorded.count(Cause::Unexplained) > 0, recorded.fouls > 0))
-    });
-    FightDetail {
+/// The whole fight, or `only` its worst hits.
+pub(super) fn fight_view(fight: &FightReport, only: Option<&[Hit]>, context: &Context) -> FightView {
+    let (rules, total) = (context.settings.shown_rules(), fight.attacks.len());
+    let only = only.filter(|hits| hits.len() < total);
+    let start = fight.first().at.time.civil().strftime("%F %T").to_string();
+    let mut cells = vec![format!("Fight {}", fight.number).into(), opponents(fight, " → "), start.into()];
+    cells.extend(Totals::of(&fight.tally, context.settings.rules()).cells(context));
+    let entry = FightEntry {
+        number: fight.number,
+        cells,
+        target: Text::foreign(&fight.names().1),
+        worst: worst_hits(fight, rules, 1).pop(),
+    };
+
+    let view = |attack| AttackView::new(fight, attack, context);
+    let lists = |&rule| match only {
+        Some(hits) => vec![AttackList::of_recorded("worst", "worst hits", (0..hits.len()).collect())],
+        None => attack_lists(fight, rule, context),
+    };
+    let detail = FightDetail {
         title: text![format!("Fight {}: ", fight.number), opponents(fight, " → ")],
         facts: text![setting(fight, " · "), " · ", client_fit(fight)],
         apart: apart_lines(&fight.tally, context),
-        first_rule: most_telling.unwrap_or_default(),
-        lists: rules.iter().map(|&rule| foul_lists(fight, rule, context)).collect(),
-        attacks: fight.attacks.iter().map(|attack| AttackView::new(fight, attack, context)).collect(),
-    }
+        excerpt: only.map(|hits| {
+            format!(
+                "Only the {} worst of this fight’s {total} attacks are on this page. `--fight {} --all` shows them all.",
+                hits.len(),
+                fight.number
+            )
+        }),
+        lists: rules.iter().map(lists).collect(),
+        attacks: match only {
+            Some(hits) => hits.iter().map(|hit| view(&fight.attacks[hit.index])).collect(),
+            None => fight.attacks.iter().map(view).collect(),
+        },
+    };
+    FightView { entry, detail }
 }
 
-/// The recorded fouls, the unexplained ones among them, and each tracker's.
-fn foul_lists(fight: &FightReport, rule: Rule, context: &Context) -> Vec<FoulList> {
+/// The proven hits, the recorded fouls, each tracker's, and every attack.
+fn attack_lists(fight: &FightReport, rule: Rule, context: &Context) -> Vec<AttackList> {
     let rows_where = |is_listed: &dyn Fn(&AttackRecord) -> bool| -> Vec<usize> {
         (0..fight.attacks.len()).filter(|&index| is_listed(&fight.attacks[index])).collect()
     };
-    let label = |name: &str, count: Text, rows: &[usize]| {
-        // These are listed, but are in no count.
-        let assumed = rows.iter().filter(|&&index| fight.attacks[index].status == Status::SizeAssumed).count();
-        let label = text![Text::new(Role::Strong, name), " ", count];
-        if assumed > 0 { label.and(Text::new(Role::Range, format!(" + {assumed} size-assumed"))) } else { label }
-    };
-    let mut lists = Vec::new();
+    let mut lists = vec![AttackList::of_recorded("proven", "proven hits", rows_where(&is_proven))];
+    lists.retain(|proven| !proven.rows.is_empty());
     for (index, series) in Series::all(context).enumerate() {
         let rows = rows_where(&|attack| attack.measured.as_ref().is_some_and(|all| is_foul(all, rule, series)));
-        lists.push(FoulList {
-            label: label(series.name(context), series.foul_count(&fight.tally, rule), &rows),
-            series: index,
-            is_urgent: false,
-            empty: rows.is_empty().then(|| no_fouls(&fight.tally, rule, series, context)),
-            rows,
-        });
-        if series != Series::Recorded {
-            continue;
+        let key = format!("{} fouls", series.name(context));
+        let mut label = text![Text::new(Role::Strong, &key), " ", series.foul_count(&fight.tally, rule)];
+        // These are listed, but are in no count.
+        let assumed = rows.iter().filter(|&&index| fight.attacks[index].status == Status::SizeAssumed).count();
+        if assumed > 0 {
+            label = label.and(Text::new(Role::Range, format!(" + {assumed} size-assumed")));
         }
-        let cause = |attack: &AttackRecord| Some(attack.measured.as_ref()?.fouls[rule]?.cause);
-        let rows = rows_where(&|attack| cause(attack) == Some(Cause::Unexplained));
-        if !rows.is_empty() {
-            let count = fight.tally.recorded[rule].count(Cause::Unexplained).to_string();
-            let label = label(Cause::Unexplained.into_str(), count.into(), &rows);
-            lists.push(FoulList { label, series: index, rows, is_urgent: true, empty: None });
-        }
+        let empty = rows.is_empty().then(|| no_fouls(&fight.tally, rule, series, context));
+        lists.push(AttackList { key, label, series: index, rows, empty });
     }
+    lists.push(AttackList::of_recorded("all", "all attacks", rows_where(&|_| true)));
     lists
 }
 

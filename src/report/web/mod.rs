@@ -2,17 +2,23 @@
 
 mod attack;
 mod fight;
+mod players;
 mod scene;
+mod selection;
 mod summary;
 mod wording;
+mod worst;
 
-pub(crate) use fight::{fight_detail, fight_entry};
+pub(crate) use players::players;
+pub(crate) use selection::Selection;
 pub(crate) use summary::summary;
 
-use super::counts::{Series, cause_label, status_line, with_total_columns};
-use super::fouls::{ack_meaning, foul_table};
+use super::counts::{Series, cause_label, status_line};
+use super::players::players_table;
 use super::text::text;
-use super::{Context, Role, Table};
+use super::{Context, Role};
+use crate::audit::verdict::Verdict;
+use crate::replay::client::Proof;
 use crate::check::Cause;
 use crate::replay::Status;
 use crate::settings::BoxRule;
@@ -23,24 +29,30 @@ use strum::VariantArray;
 /// What holds for the whole page. Lists by rule and by series elsewhere are in the order that they have here.
 pub(crate) fn head(context: &Context) -> Value {
     let settings = &context.settings;
-    let rules = settings
-        .shown_rules()
-        .iter()
-        .map(|&rule| json!({ "title": rule.title, "threshold": settings.check().threshold(rule, settings) }));
-    let causes = Cause::VARIANTS
-        .iter()
-        .map(|&cause| (cause, text![cause_label(cause, Role::Strong), format!(": {}.", cause.meaning())]));
+    let rules = settings.shown_rules().iter().map(|&rule| {
+        let threshold = settings.check().threshold(rule, settings);
+        json!({ "name": rule.name, "title": rule.title, "meaning": rule.meaning, "threshold": threshold })
+    });
+    let causes = Cause::VARIANTS.iter().map(|&cause| {
+        let (heading, plain) = wording::cause(cause);
+        let term = text![cause_label(cause, Role::Strong), format!(": {}.", cause.meaning())];
+        (cause, json!({ "heading": heading, "plain": plain, "term": term }))
+    });
+    let proofs = [Proof::OutOfBounds, Proof::LargerBox].map(|proof| (proof.into_str(), wording::proof(proof)));
+    let verdicts = Verdict::VARIANTS.iter().map(|&verdict| (verdict, wording::verdict(verdict)));
     let statuses = Status::VARIANTS.iter().map(|&status| (status, status_line(status)));
-    let fights = with_total_columns(Table::default().left(["Fight", "Attacker → target", "Fits"]), context);
     json!({
         "wording": BTreeMap::from_iter(wording::WORDING.iter().copied()),
+        "glossary": wording::GLOSSARY,
         "rules": rules.collect::<Vec<_>>(),
         "series": Series::all(context).map(|series| series.name(context)).collect::<Vec<_>>(),
         "causes": causes.collect::<BTreeMap<_, _>>(),
+        "proofs": BTreeMap::from(proofs),
+        "verdicts": verdicts.collect::<BTreeMap<_, _>>(),
         "statuses": statuses.collect::<BTreeMap<_, _>>(),
-        "fight_columns": fights.columns,
-        "foul_columns": foul_table(context).columns,
-        "ack": ack_meaning(settings.ack),
+        "player_columns": players_table(context).columns,
+        "fight_columns": fight::fights_table(context).columns,
+        "attack_columns": attack::attack_table(context).columns,
         "is_swept": settings.boxes == BoxRule::Swept,
         "settings": settings.describe().split(' ').collect::<Vec<_>>(),
         "version": env!("CARGO_PKG_VERSION"),

@@ -7,7 +7,6 @@ use crate::report::counts::{cause_label, causes, counts_table, range_note};
 use crate::report::fight::fit_meaning;
 use crate::report::numbers::{UNKNOWN, counted};
 use crate::report::overview::scope;
-use crate::report::players::verdicts;
 use crate::report::server_table::server_table;
 use crate::report::text::text;
 use crate::report::{Context, Document, Role, Summary, Table, Text};
@@ -16,7 +15,8 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub(crate) struct SummaryView {
     answer: Answer,
-    verdicts: Document,
+    /// Whose report it is.
+    title: Text,
     /// `None` with no fights.
     findings: Option<Findings>,
     apart: Vec<String>,
@@ -35,9 +35,11 @@ struct Findings {
 }
 
 pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
+    // The page turns pages, so no table needs cutting short.
+    let context = &Context { all_rows: true, ..context.clone() };
     SummaryView {
         answer: answer(summary),
-        verdicts: verdicts(&summary.players, context),
+        title: title(summary),
         findings: (summary.fights > 0).then(|| Findings {
             scope: text![captures(summary), " · ", scope(summary)],
             counts: counts_table(&summary.tally, context),
@@ -52,6 +54,14 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
     }
 }
 
+fn title(summary: &Summary) -> Text {
+    let Some(worst) = summary.players.iter().next() else { return "No attacks".into() };
+    match summary.players.len() as u64 - 1 {
+        0 => text![worst.identity.name(), format!(": {}", worst.verdict())],
+        others => text![worst.identity.name(), format!(" and {}", counted(others, "other player"))],
+    }
+}
+
 fn captures(summary: &Summary) -> Text {
     match summary.captures.first() {
         Some(only) if summary.captures.len() == 1 => Text::foreign(only),
@@ -60,11 +70,9 @@ fn captures(summary: &Summary) -> Text {
 }
 
 fn counts_note(summary: &Summary, context: &Context) -> String {
-    let settings = &context.settings;
-    let mut sentences =
-        vec![format!("A foul is a click more than {} block outside the server’s two boxes.", settings.threshold)];
-    if settings.shown_rules().len() > 1 {
-        sentences.push("Which two it uses can be read two ways, so both are shown.".to_owned());
+    let mut sentences = vec!["A foul is a hit that the server’s check flags.".to_owned()];
+    if context.settings.shown_rules().len() > 1 {
+        sentences.push("Each rule’s fouls are counted apart.".to_owned());
     }
     sentences.extend(range_note(&summary.tally).map(str::to_owned));
     if summary.tally.judged == 0 {

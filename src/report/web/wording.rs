@@ -1,14 +1,74 @@
 //! The page's labels, and the sentences that would otherwise be stored once for every fight or foul.
 
+use crate::audit::verdict::Verdict;
+use crate::check::Cause;
+use crate::replay::client::Proof;
+
+/// What a verdict means for whoever has to decide.
+pub(super) fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Unexplained => "Hits landed where no known honest game could have put them.",
+        Verdict::Inconclusive => "This evidence neither clears nor accuses the player.",
+        Verdict::Explained => "Honest play accounts for this player’s hits.",
+    }
+}
+
+/// A heading for a foul, and its cause for a reader who knows the game and not the network.
+pub(super) fn cause(cause: Cause) -> (&'static str, &'static str) {
+    const HONEST: &str = "Flagged, with an honest explanation";
+    match cause {
+        Cause::TrackerAhead => (HONEST, "The player’s game had the target further along its path than the server did."),
+        Cause::TrackerBehind => (HONEST, "The player’s game still had the target where it was a moment earlier."),
+        Cause::LateAck => (HONEST, "The player’s game had already seen the target move, and the server did not know yet."),
+        Cause::ThinPadding => (HONEST, "The server’s box is smaller than the one that the game lets players hit."),
+        Cause::RelativeClick => {
+            ("Flagged, but proof of nothing", "The player’s game reports its hits in a way that the check misreads.")
+        }
+        Cause::Precision => (HONEST, "This far from the world’s centre, positions are rounded too coarsely."),
+        Cause::Uncertain => {
+            ("Flagged, but proof of nothing", "An honest game could have made this hit, but nothing shows that it did.")
+        }
+        Cause::Unexplained => ("Flagged", "The hit is outside any box that an honest game can have had."),
+    }
+}
+
+pub(super) fn proof(proof: Proof) -> &'static str {
+    match proof {
+        Proof::OutOfBounds => "The hit is outside every place where the player’s game can have had the target, even allowing for lag.",
+        Proof::LargerBox => "It is one of many hits that land exactly on a hitbox larger than the game’s.",
+    }
+}
+
+pub(super) const GLOSSARY: &[(&str, &str)] = &[
+    ("Foul", "A hit that the server’s check flags. Lag makes honest players foul too, so a foul alone accuses nobody."),
+    ("Proven hit", "A hit that no known honest game could have made. Only these count against a player."),
+    ("Judged", "The recording holds enough to measure the attack. One that is not judged counts neither way."),
+    ("Box", "The hitbox: the space around the target in which a hit counts."),
+    ("Client, click", "The player’s game, and the exact spot that it says was hit."),
+    ("snap, lerp", "Two ways in which an honest game follows a target: by jumping to each new position, or by gliding."),
+    ("Session", "One stay on the server, from joining to leaving."),
+];
+
 /// By name. The script fills each `{slot}` with a value that is ready to show.
 pub(crate) const WORDING: &[(&str, &str)] = &[
     ("title", "hitaudit report"),
-    ("summary", "Summary"),
+    ("tab", "{subject} · hitaudit report"),
+    ("attack_tab", "{name}, attack {number}"),
+    ("players", "Players, worst first"),
+    ("player", "Player"),
+    ("worst_hit", "See the worst hit"),
+    ("their_attacks", "See the attacks"),
+    ("back", "All players"),
+    ("caution", "A foul alone accuses nobody: lag makes honest players foul too. The verdicts go by proof."),
+    ("glossary", "What the words mean"),
+    ("columns", "What the columns mean"),
+    ("figures", "The figures behind the verdicts"),
+    ("by_player", "Fouls by player"),
+    ("not_here", "This page does not hold what that address names."),
+    ("no_fights", "None of this player’s attacks is on this page."),
     ("counts", "Fouls recorded, and fouls that each tracker would have drawn"),
     ("fits", "What the client fits"),
     ("causes", "Why the recorded fouls fired"),
-    ("verdicts", "Verdicts"),
-    ("sessions", "Sessions"),
     ("matched_rows", "Matched rows"),
     ("settings", "Settings"),
     (
@@ -19,31 +79,28 @@ pub(crate) const WORDING: &[(&str, &str)] = &[
     ("previous", "Previous"),
     ("next", "Next"),
     ("position", "{first}–{last} of {total}"),
-    ("fights", "Fights: choose one to open it below"),
-    ("fight_list", "Fights"),
-    ("search", "Name"),
-    ("order", "Order"),
-    ("in_order", "in capture order"),
-    ("by_unexplained", "most unexplained first"),
-    ("by_fouls", "most fouls first"),
-    ("no_such_name", "No fight has that name in it."),
-    ("rule", "Server model"),
-    ("lists", "List the fouls"),
+    ("fights", "Fights"),
+    ("own_fights", "This player’s fights"),
+    ("search", "Find a name"),
+    ("no_such_name", "No name has that in it."),
+    ("rule", "Judge by"),
+    ("lists", "Show"),
     ("fouls", "Fouls"),
-    (
-        "help",
-        "Choose a foul with a click or the arrow keys. Deviations are in blocks, and H is the horizontal part. \
-         ack is {ack}; ticks is the deviation in ticks of target movement.",
-    ),
-    ("recorded_foul", "Foul {number}: {amount} blocks outside"),
-    ("replayed_foul", "Replayed by {name}: {amount} blocks outside"),
-    ("attack", "Attack {number}, frame {frame}, {seconds} s into the fight"),
+    ("attacks", "Attacks"),
+    ("help", "Choose a row or a dot to see that attack. In the table, the arrow keys move and a heading sorts."),
+    ("proven", "No known honest game could have made this hit"),
+    ("passed", "Not flagged"),
+    ("not_judged", "Not judged, so it counts neither way"),
+    ("recorded_foul", "Foul {number}: it landed {amount} blocks outside the server’s box, under {rule}."),
+    ("no_foul", "The check lets it pass under {rule}."),
+    ("replayed_foul", "Replayed by {name}, it would have landed {amount} blocks outside."),
+    ("attack", "Attack {number} on {target} · {time} UTC · frame {frame}"),
     ("estimated", "The trackers’ boxes rest on estimated arrival times."),
-    ("chart", "Deviation of each attack over time, under {rule}. The table lists the fouls."),
-    ("deviation_axis", "Deviation in blocks (log scale)"),
+    ("chart", "Deviation of each attack over time, under {rule}. The table lists the same attacks."),
+    ("deviation_axis", "Blocks outside the server’s box (log scale)"),
     ("time_axis", "Seconds from the fight’s first attack"),
     ("threshold", "threshold: above {threshold} is a foul"),
-    ("zoom", "zoom in on the chosen foul"),
+    ("zoom", "zoom in on the chosen attack"),
     ("miss_lane", "{name} miss"),
     ("unverifiable_lane", "unverifiable"),
     ("size_assumed_lane", "size-assumed"),
@@ -56,11 +113,13 @@ pub(crate) const WORDING: &[(&str, &str)] = &[
     ("south", "+z (south)"),
     ("one_block", "{length} block"),
     ("many_blocks", "{length} blocks"),
-    ("server_boxes", "the server’s two boxes"),
-    ("swept_boxes", "the server’s two boxes, swept"),
-    ("recorded_click", "recorded click"),
-    ("deviation", "deviation from the server’s box"),
-    ("ray", "ray (camera {distance} blocks away)"),
+    ("server_boxes", "where the server had the target"),
+    ("swept_boxes", "where the server had the target, swept"),
+    ("recorded_click", "where the hit landed"),
+    ("deviation", "how far outside"),
+    ("ray", "the player’s aim, from {distance} blocks away"),
+    ("aim", "the player’s aim"),
+    ("show_trackers", "Also draw where an honest game would have had the target"),
     ("tracker_hit", "{name} box and click"),
     ("tracker_missed", "{name} box (missed)"),
     (
