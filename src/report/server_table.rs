@@ -4,6 +4,7 @@ use super::fouls::ack_meaning;
 use super::numbers::counted;
 use super::text::text;
 use super::{Context, Document, Table, Text};
+use crate::check::Rule;
 use crate::foul_table::{Match, MatchOutcome, MatchedRow};
 use crate::settings::BoxRule;
 
@@ -21,7 +22,7 @@ pub(crate) fn server_table(outcome: &MatchOutcome, context: &Context) -> Documen
     };
     document.lines(findings(best, outcome.either_model));
     let shown = if context.all_rows { best.rows.len() } else { best.rows.len().min(MOST_ROWS) };
-    document.table(matched_rows(&best.rows[..shown]));
+    document.table(matched_rows(&best.rows[..shown], best.rule()));
     document.rows_left_out(best.rows.len() - shown);
     if !outcome.either_model {
         document.title("As a profile, which `--save-profile FILE` writes and `--profile FILE` uses:");
@@ -57,10 +58,11 @@ fn findings(best: &Match, either_model: bool) -> Vec<Text> {
     lines
 }
 
-fn matched_rows(rows: &[MatchedRow]) -> Table {
+fn matched_rows(rows: &[MatchedRow], rule: Rule) -> Table {
     let figures = ["Deviation H", "measured", "ack", "measured", "CPS", "measured", "attack", "frame"];
     let mut table = Table::default().left(["Report"]).right(figures);
     for matched in rows {
+        table.link_next_row(matched.fight, matched.attack, rule);
         table.row([
             format!("foul {}", matched.row.foul),
             matched.row.deviation_h.to_string(),

@@ -7,5 +7,5 @@ export default [
   // The page's files share one scope, so `npm run lint` joins them under this name.
   { files: ['page.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   // The tests hand some of their functions to the browser.
-  { files: ['*.mjs'], languageOptions: { globals: { ...globals.node, document: 'readonly' } } },
+  { files: ['*.mjs'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -15,6 +15,7 @@ import { chromium } from 'playwright-core';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SCREEN = { width: 1280, height: 720 };
+const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
 const MODELS = ['interp', 'acked'];
 
 let browser;
@@ -93,6 +94,40 @@ const textOf = (page, selector) => page.locator(selector).textContent();
 const elementCount = (page) => page.locator('*').count();
 const ranged = ({ likely, least, most }) => (least === most ? `${likely}` : `${likely} (${least}-${most})`);
 
+/** Does something that changes the address, and waits until the page has followed it. */
+async function following(page, act) {
+  await page.evaluate(() => {
+    window.followed = new Promise((done) => addEventListener('hashchange', () => done(), { once: true }));
+  });
+  await act();
+  await page.evaluate(() => window.followed);
+}
+
+const visit = (page, place) => following(page, () => page.evaluate((hash) => location.assign(hash), `#${place}`));
+const follow = (page, name) => following(page, () => page.getByRole('link', { name }).first().click());
+const press = (page, key) => following(page, () => page.keyboard.press(key));
+const shownAttack = async (page) => Number((await textOf(page, '.which')).match(/^Attack (\d+)/)[1]);
+const attacksOf = (json) => json.fights.flatMap((fight) => fight.attacks);
+
+async function choose(page, name) {
+  const radio = page.getByRole('radio', { name });
+  if (!(await radio.isChecked())) await following(page, () => radio.click());
+}
+
+/** The rows of every page of a table, from the one that is shown. */
+async function allCells(page, scope) {
+  const rows = await cells(page, scope);
+  const next = page.locator(`${scope} .rows button[aria-disabled=false]`, { hasText: 'Next' });
+  while (await next.isVisible()) {
+    await next.click();
+    rows.push(...(await cells(page, scope)));
+  }
+  return rows;
+}
+
+/** An honest player, and after them one with an enlarged box. */
+const twoPlayers = () => analyze('stacks/drawn.jsonl', 'fixtures/stacks/enlarged.jsonl');
+
 function expectedFigures({ trackers, summary: { counts } }, models = MODELS) {
   const replayed = (pick) => trackers.map((name) => ranged(pick(counts.trackers[name])));
   return [
@@ -113,11 +148,11 @@ for (const [fixture, verdict] of [
     await viewing(report, async (page) => {
       assert.match(await textOf(page, '#verdict'), verdict);
       const [player] = json.players;
-      assert.ok((await textOf(page, '#players')).includes(`${player.name}: ${player.verdict}. ${player.reason}`));
+      assert.equal(await page.title(), `${player.attacker}: ${player.verdict} · hitaudit report`);
       assert.deepEqual(await figures(page), expectedFigures(json));
       assert.deepEqual((await cells(page, '#causes')).sort(), [...causes].map(causeRow).sort());
       assert.deepEqual(await page.locator('#fits strong').allTextContents(), Object.keys(fits));
-      const { y, height } = await page.locator('#summary').boundingBox();
+      const { y, height } = await page.locator('#players').boundingBox();
       assert.ok(y + height <= SCREEN.height, 'the answer needs no scrolling');
     });
   });
@@ -128,6 +163,7 @@ for (const [fixture, ...options] of [
   ['part-time.pcap'],
   ['odd-names.pcap'],
   ['proxy-v4.pcap2', '--ack-source', 'raknet'],
+  ['stacks/drawn.jsonl', 'fixtures/stacks/enlarged.jsonl'],
 ]) {
   test(`the page says what the terminal says of ${fixture}`, async () => {
     const { report, json, terminal } = analyze(fixture, '--all', ...options);
@@ -136,20 +172,23 @@ for (const [fixture, ...options] of [
     const rows = async (page, scope) => (await cells(page, scope)).map((row) => squeezed(row.join(' ')));
     await viewing(report, async (page) => {
       const sentences = await page.locator('#verdict, #summary .apart p, #summary .apart li').allTextContents();
-      for (const line of [...sentences, ...(await rows(page, '#counts'))]) assert.ok(lines.includes(line), line);
+      const tables = [...(await rows(page, '#counts')), ...(await rows(page, '#by_player'))];
+      for (const line of [...sentences, ...tables]) assert.ok(lines.includes(line), line);
+      const players = await page.locator('#players .player').evaluateAll((all) =>
+        all.map((player) => {
+          const part = (selector) => player.querySelector(selector).textContent;
+          return `${part('h3')}: ${part('.badge')}. ${part('.coverage')}. ${part('.reason')}`;
+        }),
+      );
+      assert.deepEqual(players.map(squeezed), lines.slice(1, 1 + json.players.length));
 
       const fouls = [];
-      for (const { fight } of json.fights) {
-        if (json.fights.length > 1) await page.getByRole('button', { name: `Fight ${fight}`, exact: true }).click();
-        for (const model of await page.getByRole('radio', { name: /positions$/ }).all()) {
-          await model.check();
-          await page.getByRole('radio', { name: /^recorded/ }).check();
-          fouls.push(...(await rows(page, '.fouls')));
-          const next = page.locator('.fouls .pager button:enabled', { hasText: 'Next' });
-          while (await next.isVisible()) {
-            await next.click();
-            fouls.push(...(await rows(page, '.fouls')));
-          }
+      for (const { fight, attacks } of json.fights) {
+        for (const model of MODELS) {
+          const first = attacks.find((attack) => attack[`${model}_foul`]) ?? attacks[0];
+          await visit(page, `fight=${fight}&attack=${first.attack}&rule=${model}&list=recorded+fouls`);
+          // The terminal has no column for the whole deviation.
+          fouls.push(...(await allCells(page, '#attacks')).map((row) => squeezed(row.toSpliced(1, 1).join(' '))));
         }
       }
       assert.deepEqual(fouls, lines.filter((line) => /^foul \d/.test(line)));
@@ -173,26 +212,28 @@ test('choosing a foul, by mouse or keyboard, draws its boxes and deviation to sc
   const total = json.fights[0].counts.recorded.interp.fouls;
   await viewing(report, async (page) => {
     async function expectFoul(number) {
-      const [title, deviationH] = await page.locator('.fouls [aria-current] td').allTextContents();
+      const [title, , deviationH] = await page.locator('#attacks [aria-current] td').allTextContents();
       assert.equal(title, `foul ${number}`);
-      assert.match(await textOf(page, '.scene h4'), new RegExp(`^Foul ${number}:`));
+      assert.match(await textOf(page, '.finding'), new RegExp(`Foul ${number}:`));
       const { confirmed, held, deviation } = await measureScene(page);
       assert.deepEqual([...confirmed, ...held].map((width) => width.toFixed(2)), ['0.80', '0.80', '0.80', '0.80']);
       assert.ok(Math.abs(deviation - Number(deviationH)) < 0.002, `drew ${deviation} for ${deviationH}`);
       assert.equal(await page.locator('.drawing .mark.ink-recorded').count(), 1);
       assert.ok((await page.locator('.drawing .ray').count()) > 0);
     }
-    await page.getByRole('button', { name: 'foul 5', exact: true }).click();
+    await visit(page, 'fight=1');
+    await page.getByRole('checkbox', { name: /honest game/ }).check();
+    await follow(page, /^foul 5$/);
     await expectFoul(5);
     // Through the end of the page and onto the next.
     for (let number = 6; number <= total; number++) {
-      await page.keyboard.press('ArrowDown');
+      await press(page, 'ArrowDown');
       await expectFoul(number);
     }
-    await page.getByRole('radio', { name: 'acked positions' }).check();
+    await choose(page, 'acked positions');
     assert.match(await textOf(page, '#fight .empty'), /^No judged attack in this fight is a foul under acked/);
-    await page.getByRole('radio', { name: /^lerp/ }).check();
-    assert.match(await textOf(page, '.scene h4'), /^Replayed by lerp/);
+    await choose(page, /^lerp/);
+    assert.match(await textOf(page, '.finding'), /Replayed by lerp/);
   });
 });
 
@@ -200,6 +241,8 @@ test('the server’s boxes have its padding, and the trackers’ have the client
   const profile = join(scratch, 'thin.toml');
   writeFileSync(profile, 'padding = 0.05');
   await viewing(analyze('duel-snap.pcap', '--profile', profile).report, async (page) => {
+    await follow(page, /worst hit/);
+    await page.getByRole('checkbox', { name: /honest game/ }).check();
     const { confirmed, held } = await measureScene(page);
     assert.deepEqual([...confirmed, ...held].map((width) => width.toFixed(2)), ['0.70', '0.70', '0.80', '0.80']);
   });
@@ -215,7 +258,8 @@ test('a vertical deviation and a far click are said in words, and the boxes stay
   ]) {
     const moved = edited(report, 'detail', ({ attacks }) => attacks.forEach(({ detail }) => detail && move(detail)));
     await viewing(moved, async (page) => {
-      assert.match(await textOf(page, '.caveat'), words);
+      await follow(page, /worst hit/);
+      assert.match(await textOf(page, '.scene .caveat'), words);
       assert.ok((await page.locator('.drawing .confirmed').first().boundingBox()).width > 50);
     });
   }
@@ -227,10 +271,8 @@ test('hostile names stay text, in HTML and in SVG', async () => {
   const spelled = (name) => name.replace(/\p{Cc}/gu, (control) => `\\u{${control.codePointAt(0).toString(16)}}`);
   await viewing(report, async (page) => {
     for (const { fight, target } of json.fights) {
-      await page.getByRole('button', { name: `Fight ${fight}` }).click();
-      await page.getByRole('radio', { name: 'acked positions' }).check();
-      await page.getByRole('radio', { name: /^lerp/ }).check();
-      assert.equal(await page.locator('#fight h3 bdi').last().textContent(), spelled(target));
+      await visit(page, `fight=${fight}`);
+      assert.equal(await page.locator('#fight h2 bdi').last().textContent(), spelled(target));
       assert.ok((await textOf(page, '.drawing title')).includes(spelled(target)));
       assert.equal(await page.locator('bdi *, .drawing title *, .drawing .name *').count(), 0);
     }
@@ -241,6 +283,8 @@ test('with nothing judged or no fights, there is no reassuring zero', async () =
   await viewing(analyze('proxy-v4.pcap2', '--ack-source', 'raknet').report, async (page) => {
     assert.match(await textOf(page, '#verdict'), /no evidence/);
     assert.deepEqual(await figures(page), [['-', '-', '-'], ['-', '-', '-'], ['', '-', '-']]);
+    await follow(page, /See the attacks/);
+    assert.match(await textOf(page, '.finding h3'), /^Not judged/);
     assert.equal(await textOf(page, '.lane'), 'unverifiable');
   });
   // The capture ends before its first attack, and inside a frame, which draws a warning.
@@ -262,8 +306,10 @@ test('--model narrows the view, and --reports shows its match', async () => {
   await viewing(report, async (page) => {
     assert.deepEqual(await figures(page), expectedFigures(json, ['interp']));
     assert.doesNotMatch(await textOf(page, 'main'), /\backed\b/);
-    assert.match(await textOf(page, '#reports > p >> nth=0'), /^Reproduced by interpolated positions/);
+    assert.match(await textOf(page, '#reports'), /interpolated positions/);
     assert.deepEqual((await cells(page, '#reports')).map(([title]) => title), ['foul 1', 'foul 5', 'foul 6']);
+    await follow(page, 'foul 5');
+    assert.match(await textOf(page, '.finding'), /^Attack 14 .*Foul 5: it landed 0\.354/);
   });
 });
 
@@ -279,42 +325,161 @@ test('a tracker of the user’s own gets a column and a box, and a phone does no
     });`,
   );
   const { report, json } = analyze('duel-snap.pcap', '--tracker', `mine='${process.execPath}' '${tracker}'`);
-  const phone = { viewport: { width: 360, height: 740 }, colorScheme: 'dark' };
   const check = async (page) => {
     assert.deepEqual(json.trackers, ['snap', 'lerp', 'mine']);
     assert.deepEqual(await figures(page), expectedFigures(json));
+    await follow(page, /worst hit/);
+    await choose(page, /^mine/);
     assert.equal(await page.locator('.drawing .held').count(), 3);
-    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= phone.viewport.width);
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= PHONE.viewport.width);
   };
-  await viewing(report, check, phone);
+  await viewing(report, check, PHONE);
 });
 
-test('10,000 attacks stay small in the DOM, in one fight or in many', async () => {
+test('a player leads to their worst hit, whose address survives a reload and the Back button', async () => {
+  const { report, json } = twoPlayers();
+  const proven = attacksOf(json).filter((attack) => attack.proof);
+  const [worst] = proven.toSorted((a, b) => b.interp_dev - a.interp_dev);
+  await viewing(report, async (page) => {
+    assert.equal(await page.title(), 'BigBot and 1 other player · hitaudit report');
+    // By the keyboard alone: past the name, to the link.
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Tab');
+    await press(page, 'Enter');
+    assert.equal(await shownAttack(page), worst.attack);
+    assert.match(await textOf(page, '.finding h3'), /^No known honest game/);
+    assert.equal(await page.title(), `BigBot, attack ${worst.attack} · hitaudit report`);
+
+    await following(page, () => page.locator('#attacks tbody tr:not([aria-current]) td').last().click());
+    await choose(page, 'acked positions');
+    const finding = await textOf(page, '.finding');
+    assert.notEqual(await shownAttack(page), worst.attack);
+    await page.reload();
+    assert.equal(await textOf(page, '.finding'), finding);
+    await following(page, () => page.goBack());
+    await following(page, () => page.goBack());
+    assert.equal(await shownAttack(page), worst.attack);
+    await following(page, () => page.goBack());
+    assert.ok(await page.locator('#players').isVisible());
+
+    await follow(page, /^FrameBot$/);
+    assert.equal(await textOf(page, 'h1:visible'), 'FrameBot');
+    for (const place of ['fight=99', 'fight=1&attack=9999', 'player=x']) {
+      await visit(page, place);
+      assert.ok((await page.locator('#lost').isVisible()) && (await page.locator('#players').isVisible()), place);
+    }
+  });
+});
+
+test('every attack opens by its address and its dot, and stays when the model changes', async () => {
+  const { report, json } = analyze('duel-snap.pcap', '--fight', '1');
+  const attacks = attacksOf(json);
+  await viewing(report, async (page) => {
+    for (const { attack } of attacks) {
+      await visit(page, `fight=1&attack=${attack}`);
+      assert.equal(await shownAttack(page), attack);
+    }
+    // Each outline starts at its dot's left edge, and they are in the order of the attacks.
+    const path = await page.locator('.plot .mark.ink-recorded').getAttribute('d');
+    const dots = [...path.matchAll(/M([\d.]+) ([\d.]+)a([\d.]+)/g)].map(([, x, y, r]) => ({ x: +x + +r, y: +y }));
+    assert.equal(dots.length, attacks.length);
+    for (const [index, position] of dots.entries()) {
+      await following(page, () => page.locator('.plot svg').click({ position }));
+      assert.equal(await shownAttack(page), attacks[index].attack);
+    }
+    await visit(page, 'fight=1&attack=14');
+    await choose(page, 'acked positions');
+    assert.match(await textOf(page, '.finding'), /^Attack 14 .*Not flagged/);
+  });
+});
+
+test('a table sorts by any column, both ways and across its pages', async () => {
+  const { report, json } = analyze('duel-snap.pcap');
+  const deviations = json.fights[0].attacks.filter((row) => row.interp_foul).map((row) => row.interp_dev);
+  const rising = deviations.toSorted((a, b) => a - b).map((deviation) => deviation.toFixed(3));
+  await viewing(report, async (page) => {
+    await page.locator('#fights').getByRole('button', { name: 'attacks' }).dblclick();
+    assert.deepEqual((await cells(page, '#fights')).map(([title]) => title), ['Fight 2', 'Fight 1']);
+    await follow(page, 'Fight 1');
+    for (const [order, expected] of [['descending', rising.toReversed()], ['ascending', rising]]) {
+      await page.getByRole('button', { name: 'Deviation', exact: true }).click();
+      assert.equal(await textOf(page, `#attacks [aria-sort=${order}]`), 'Deviation');
+      assert.deepEqual((await allCells(page, '#attacks')).map((row) => row[1]), expected);
+    }
+  });
+});
+
+test('a partly judged capture looks unlike a clean one, and says how much was judged', async () => {
+  // Without a stretch of its frames, the fight has a gap.
+  const whole = readFileSync(join(ROOT, 'fixtures/duel-snap.pcap'));
+  const frames = [];
+  for (let at = 24; at < whole.length; at += frames.at(-1).length) {
+    frames.push(whole.subarray(at, at + 16 + whole.readUInt32LE(at + 8)));
+  }
+  const damaged = join(scratch, 'damaged.pcap');
+  const kept = frames.filter((_, index) => index < frames.length / 2 || index % 15 > 0);
+  writeFileSync(damaged, Buffer.concat([whole.subarray(0, 24), ...kept]));
+  const { report, json } = analyze(damaged, '--keys', 'fixtures/duel-snap.keys');
+  const [{ verdict, findings }] = json.players;
+  assert.ok(verdict === 'inconclusive' && findings.judged > 0 && findings.judged < findings.attacks);
+  const border = (page) => page.locator('.player').evaluate((player) => getComputedStyle(player).borderTopStyle);
+  await viewing(analyze('duel-snap.pcap').report, async (page) => assert.equal(await border(page), 'solid'));
+  await viewing(report, async (page) => {
+    assert.equal(await border(page), 'dashed');
+    assert.equal(await textOf(page, '.badge'), 'inconclusive');
+    assert.equal(await textOf(page, '.coverage'), `Judged ${findings.judged} of ${findings.attacks} attacks`);
+    const { fight, attack, status } = attacksOf(json).find((row) => row.status !== 'judged');
+    await visit(page, `fight=${fight}&attack=${attack}`);
+    assert.match(await textOf(page, '.finding'), new RegExp(`Not judged.*${status}: `));
+  });
+});
+
+test('on a phone each name is on screen with its verdict, and nothing is cut off', async () => {
+  const check = async (page) => {
+    const parts = await page.locator('#verdict, #players h3, #players .badge').all();
+    assert.equal(parts.length, 5);
+    for (const part of parts) {
+      const { x, y, width, height } = await part.boundingBox();
+      assert.ok(x >= 0 && x + width <= PHONE.viewport.width && y + height <= PHONE.viewport.height);
+    }
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= PHONE.viewport.width);
+  };
+  await viewing(twoPlayers().report, check, PHONE);
+});
+
+test('every one of many players can be reached, and no fight is parsed before it is opened', async () => {
+  const many = analyze('duel-snap.pcap')
+    .report.replace(/<script[^>]* class="player">[^<]*<\/script>/, (block) =>
+      Array.from({ length: 500 }, (_, index) => block.replace('SnapClient', `Bot${index}`)).join(''),
+    )
+    .replace(/(class="detail">)[^<]*/g, '$1unparsed');
+  await viewing(many, async (page) => {
+    assert.ok((await page.locator('main *').count()) < 1000);
+    await page.locator('#players').getByRole('button', { name: 'Next' }).click();
+    assert.equal(await textOf(page, '#players h3 >> nth=0'), 'Bot10');
+    await page.locator('#players').getByRole('searchbox').fill(' bot499');
+    assert.deepEqual(await page.locator('#players h3').allTextContents(), ['Bot499']);
+  });
+});
+
+test('10,000 attacks in one fight stay small in the DOM', async () => {
   const { report } = analyze('duel-snap.pcap', '--fight', '1');
   const long = edited(report, 'detail', ({ attacks, lists }) => {
     const real = attacks.splice(0);
     for (let index = 0; index < 10_000; index++) {
-      const { detail, ...attack } = real[index % real.length];
-      attacks.push({ ...attack, t: index / 7, detail: detail && { ...detail, number: index + 1 } });
+      attacks.push({ ...real[index % real.length], t: index / 7, number: index + 1 });
     }
     for (const list of lists.flat()) {
       list.rows = [...attacks.keys()].filter((index) => list.rows.includes(index % real.length));
     }
   });
   await viewing(long, async (page) => {
-    await page.getByRole('button', { name: 'foul 1', exact: true }).click();
-    await page.keyboard.press('End');
-    assert.match(await textOf(page, '.scene > .note >> nth=0'), /^Attack (99\d\d|10000),/);
+    await visit(page, 'fight=1');
+    await follow(page, /^foul 2$/);
+    await press(page, 'End');
+    assert.ok((await shownAttack(page)) > 9900);
     await page.getByRole('checkbox', { name: /zoom/ }).check();
     assert.ok((await elementCount(page)) < 1000);
-  });
-
-  // Only the first fight's attacks are valid JSON, which shows that the others are not parsed at load.
-  const fightBlocks = /(<script[^>]* class="fight">[^<]*<\/script>\s*<script[^>]*>)[^<]*<\/script>/;
-  const many = report.replace(fightBlocks, (both, start) => both + `${start}unparsed</script>`.repeat(140));
-  await viewing(many, async (page) => {
-    assert.equal(await page.locator('#fights tbody tr').count(), 10);
-    assert.ok((await page.locator('main *').count()) < 1000);
   });
 });
 

@@ -23,7 +23,7 @@ mod timing;
 pub(crate) use calibrate::calibrate;
 pub(crate) use fit::is_telling;
 pub(crate) use reconstruct::{Arrival, ClientSide, Reconstruction, Timings, reconstruct};
-pub(crate) use standing::Standing;
+pub(crate) use standing::{Proof, Standing};
 
 use super::{Click, Step, View};
 use crate::model::{Moment, Span};

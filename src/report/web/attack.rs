@@ -174,9 +174,6 @@ impl RuleDetail {
                 line: DeviationLine::new(measured.camera, click, rule, ruling, settings),
             })
         };
-        RuleDetail {
-            confirmed: confirmed_boxes(ruling, settings),
-            fouls: Series::all(context).map(foul).collect(),
-        }
+        RuleDetail { confirmed: confirmed_boxes(ruling, settings), fouls: Series::all(context).map(foul).collect() }
     }
 }

@@ -19,7 +19,9 @@ pub(super) fn cause(cause: Cause) -> (&'static str, &'static str) {
     match cause {
         Cause::TrackerAhead => (HONEST, "The player’s game had the target further along its path than the server did."),
         Cause::TrackerBehind => (HONEST, "The player’s game still had the target where it was a moment earlier."),
-        Cause::LateAck => (HONEST, "The player’s game had already seen the target move, and the server did not know yet."),
+        Cause::LateAck => {
+            (HONEST, "The player’s game had already seen the target move, and the server did not know yet.")
+        }
         Cause::ThinPadding => (HONEST, "The server’s box is smaller than the one that the game lets players hit."),
         Cause::RelativeClick => {
             ("Flagged, but proof of nothing", "The player’s game reports its hits in a way that the check misreads.")
@@ -34,7 +36,9 @@ pub(super) fn cause(cause: Cause) -> (&'static str, &'static str) {
 
 pub(super) fn proof(proof: Proof) -> &'static str {
     match proof {
-        Proof::OutOfBounds => "The hit is outside every place where the player’s game can have had the target, even allowing for lag.",
+        Proof::OutOfBounds => {
+            "The hit is outside every place where the player’s game can have had the target, even allowing for lag."
+        }
         Proof::LargerBox => "It is one of many hits that land exactly on a hitbox larger than the game’s.",
     }
 }
@@ -45,7 +49,10 @@ pub(super) const GLOSSARY: &[(&str, &str)] = &[
     ("Judged", "The recording holds enough to measure the attack. One that is not judged counts neither way."),
     ("Box", "The hitbox: the space around the target in which a hit counts."),
     ("Client, click", "The player’s game, and the exact spot that it says was hit."),
-    ("snap, lerp", "Two ways in which an honest game follows a target: by jumping to each new position, or by gliding."),
+    (
+        "snap, lerp",
+        "Two ways in which an honest game follows a target: by jumping to each new position, or by gliding.",
+    ),
     ("Session", "One stay on the server, from joining to leaving."),
 ];
 
