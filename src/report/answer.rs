@@ -17,6 +17,15 @@ pub(crate) enum Tone {
 pub(crate) struct Answer {
     pub tone: Tone,
     pub sentence: String,
+    /// The sentence in its two parts, for a format that sets them apart.
+    #[serde(skip)]
+    pub headline: Headline,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Headline {
+    finding: String,
+    judged: Option<String>,
 }
 
 pub(crate) fn answer(summary: &Summary) -> Answer {
@@ -39,9 +48,8 @@ pub(crate) fn answer(summary: &Summary) -> Answer {
         (Tone::Explained, "Honest play explains every player's clicks.".to_owned())
     };
     // Rounded down, so that 100% means all.
-    let sentence = match (tally.judged * 100).checked_div(tally.attacks) {
-        Some(percent) => format!("{finding} Judged: {} of {} ({percent}%).", tally.judged, tally.attacks),
-        None => finding,
-    };
-    Answer { tone, sentence }
+    let percent = (tally.judged * 100).checked_div(tally.attacks);
+    let judged = percent.map(|percent| format!("Judged: {} of {} ({percent}%).", tally.judged, tally.attacks));
+    let sentence = judged.as_ref().map_or_else(|| finding.clone(), |judged| format!("{finding} {judged}"));
+    Answer { tone, sentence, headline: Headline { finding, judged } }
 }

@@ -122,3 +122,28 @@ fn the_answer_comes_first_with_a_line_for_each_player_and_the_worst_at_the_top()
     assert!(json.starts_with("{\"answer\":") && json.lines().nth(1).unwrap().contains("\"attacker\":\"Cy\""));
     assert_eq!(sandbox.json("out.json")["fights"].as_array().unwrap().len(), 4);
 }
+
+#[test]
+fn a_huge_page_stays_attachable_and_keeps_the_worst_hits_that_come_last() {
+    let sandbox = Sandbox::new();
+    for hour in 0..8 {
+        record(&sandbox, &format!("a{hour}"), &format!("Fair{hour}"), hour, 9000, &[]);
+    }
+    record(&sandbox, "z", "Wide", 9, 9000, &[8700, 8703, 8706]);
+    sandbox.run("analyze . -o out.html").exits(0);
+    let page = sandbox.read("out.html");
+    let blocks = |class: &str| -> Vec<Value> {
+        let tag = format!("<script type=\"application/json\" class=\"{class}\">");
+        let data = page.lines().filter_map(|line| line.strip_prefix(&tag)?.strip_suffix("</script>"));
+        data.map(|json| serde_json::from_str(json).unwrap()).collect()
+    };
+    assert!((5_000_000..=10_000_000).contains(&page.len()), "{} bytes", page.len());
+    let (players, fights, details) = (blocks("player"), blocks("fight"), blocks("detail"));
+    assert_eq!((players.len(), players[0]["verdict"].as_str()), (9, Some("unexplained")));
+    let worst = fights.iter().position(|fight| fight["number"] == players[0]["worst"]["fight"]).unwrap();
+    let proven = details[worst]["attacks"].as_array().unwrap().iter().filter(|attack| attack["proof"].is_string());
+    assert_eq!(proven.count(), 3);
+    let shown: usize = details.iter().map(|detail| detail["attacks"].as_array().unwrap().len()).sum();
+    assert!(blocks("contents")[0]["left_out"].as_str().unwrap().contains(&format!("shows {shown} of ")));
+    assert!(details.iter().any(|detail| detail["excerpt"].is_string()));
+}

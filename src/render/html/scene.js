@@ -57,7 +57,7 @@ function arrowhead(kind, tip, from) {
 
 /** Text that is moved, if need be, to stay inside the drawing. */
 function sceneLabel(kind, [x, y], text) {
-  const half = text.length * 3.6 + 4;
+  const half = text.length * 4 + 4;
   const place = { x: clamp(x, half, SCENE.width - half), y: clamp(y, STAGE.min[1] + 6, STAGE.max[1]) };
   return svg('text', { class: `middle halo ${kind}`, ...place }, text);
 }
@@ -118,7 +118,9 @@ function sceneDeviation(view, { click, foul }) {
   return [
     sceneLine('deviation', ends),
     !onStage(end) && arrowhead('deviation', ends[1], start),
-    sceneLabel('amount', amountPlace(...ends), foul.amount),
+    foul.height
+      ? sceneLabel('amount', [ends[1][0], ends[1][1] - 14], foul.height)
+      : sceneLabel('amount', amountPlace(...ends), foul.amount),
   ];
 }
 

@@ -55,12 +55,13 @@ function figuresSection({ findings, apart }) {
 }
 
 function firstScreen() {
-  const { answer, findings, warnings } = summary;
+  const { findings, warnings } = summary;
+  const { finding, judged } = summary.headline;
   return html(
     'div',
     { class: 'screen' },
     html('p', { id: 'scope' }, html('strong', {}, phrase('title')), findings && [' · ', styled(findings.scope)]),
-    html('h1', { id: 'verdict', class: answer.tone }, answer.sentence),
+    html('h1', { id: 'verdict' }, finding, ' ', html('small', {}, judged)),
     PLAYERS.length > 0 && playersSection(),
     leftOutNote(),
     warnings.length > 0 && warningsCard(),

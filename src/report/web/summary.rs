@@ -2,7 +2,7 @@
 
 use super::fight::apart_lines;
 use crate::check::Cause;
-use crate::report::answer::{Answer, answer};
+use crate::report::answer::{Headline, answer};
 use crate::report::counts::{cause_label, causes, counts_table, range_note};
 use crate::report::fight::fit_meaning;
 use crate::report::numbers::{UNKNOWN, counted};
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub(crate) struct SummaryView {
-    answer: Answer,
+    headline: Headline,
     /// Whose report it is.
     title: Text,
     /// `None` with no fights.
@@ -38,7 +38,7 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
     // The page turns pages, so no table needs cutting short.
     let context = &Context { all_rows: true, ..context.clone() };
     SummaryView {
-        answer: answer(summary),
+        headline: answer(summary).headline,
         title: title(summary),
         findings: (summary.fights > 0).then(|| Findings {
             scope: text![captures(summary), " · ", scope(summary)],

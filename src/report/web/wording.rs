@@ -90,7 +90,7 @@ pub(crate) const WORDING: &[(&str, &str)] = &[
     ("own_fights", "This player’s fights"),
     ("search", "Find a name"),
     ("no_such_name", "No name has that in it."),
-    ("rule", "Judge by"),
+    ("rule", "The server checks"),
     ("lists", "Show"),
     ("fouls", "Fouls"),
     ("attacks", "Attacks"),
@@ -126,7 +126,7 @@ pub(crate) const WORDING: &[(&str, &str)] = &[
     ("deviation", "how far outside"),
     ("ray", "the player’s aim, from {distance} blocks away"),
     ("aim", "the player’s aim"),
-    ("show_trackers", "Also draw where an honest game would have had the target"),
+    ("show_trackers", "Also draw an honest game’s boxes"),
     ("tracker_hit", "{name} box and click"),
     ("tracker_missed", "{name} box (missed)"),
     (
