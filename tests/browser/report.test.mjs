@@ -422,7 +422,7 @@ test('a partly judged capture looks unlike a clean one, and says how much was ju
   const { report, json } = analyze(damaged, '--keys', 'fixtures/duel-snap.keys');
   const [{ verdict, findings }] = json.players;
   assert.ok(verdict === 'inconclusive' && findings.judged > 0 && findings.judged < findings.attacks);
-  const border = (page) => page.locator('.player').evaluate((player) => getComputedStyle(player).borderTopStyle);
+  const border = (page) => page.locator('div.player').evaluate((player) => getComputedStyle(player).borderTopStyle);
   await viewing(analyze('duel-snap.pcap').report, async (page) => assert.equal(await border(page), 'solid'));
   await viewing(report, async (page) => {
     assert.equal(await border(page), 'dashed');
