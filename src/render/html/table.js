@@ -96,6 +96,7 @@ function sortableTable({ label, columns, cellsOf, placeOf, isChooser = false, pa
     event.preventDefault();
     const wanted = page * pageSize + event.target.closest('tr').sectionRowIndex + steps[event.key];
     show(given, rows[clamp(wanted, 0, rows.length - 1)]);
+    document.activeElement.scrollIntoView({ block: 'nearest' });
     go(placeOf(chosen), { isStep: true });
   }
 
