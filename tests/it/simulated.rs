@@ -19,6 +19,12 @@ fn no_honest_hit_is_unexplained_and_no_enlarged_box_is_explained() {
 }
 
 #[test]
+fn a_handshake_over_a_long_link_is_no_step_of_the_clock() {
+    let judged = simulator::run(100_357..100_358, 0).total(summary::JUDGED);
+    assert_eq!(judged.part, judged.whole);
+}
+
+#[test]
 #[ignore = "runs the benchmark in this build: SIMULATE='200 0' cargo test simulate_as_asked -- --ignored --nocapture"]
 fn simulate_as_asked() {
     let words = std::env::var("SIMULATE").unwrap_or_else(|_| "100".to_owned());

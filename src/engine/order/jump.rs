@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A connection in play speaks every tick, so it never leaves this long between datagrams.
 pub(crate) const BUSY: Span = Span::millis(250);
-/// A connection that has been busy this long is in play. While it logs in, both ends do pause together.
+/// A connection that has been busy this long is in play. While it logs in, each end waits in silence for the other.
 const IN_PLAY: Span = Span::seconds(1);
 /// No connection outlives a silence this long.
 const FATAL_SILENCE: Span = Span::seconds(10);
@@ -130,7 +130,9 @@ impl Marks {
                 return false;
             }
             let (forth, back) = ((source, destination), (destination, source));
-            let is_prompt = |mark: &&Mark| newest - mark.time <= BUSY && time - resumed <= BUSY;
+            let is_prompt = |mark: &&Mark| {
+                mark.time - mark.busy_since >= IN_PLAY && newest - mark.time <= BUSY && time - resumed <= BUSY
+            };
             // In a true silence, the answer or a resend would have come long ago.
             is_suspect |= self
                 .marks
@@ -149,8 +151,7 @@ impl Marks {
             {
                 unbroken.insert(forth);
                 // DTLS hides its acknowledgements, but two busy ends do not fall silent and resume as one.
-                let was_in_play = numbering::is_dtls(payload) && mark.time - mark.busy_since >= IN_PLAY;
-                is_suspect |= silence > FATAL_SILENCE || (was_in_play && unbroken.contains(&back));
+                is_suspect |= silence > FATAL_SILENCE || (numbering::is_dtls(payload) && unbroken.contains(&back));
             }
         }
         // One end may share the capture's clock, so it takes both to vouch for the silence.
