@@ -66,6 +66,11 @@ impl Click {
         !matches!(self.kind, ClickKind::Zero | ClickKind::Invalid)
     }
 
+    /// Whether it is a point that the client found on or in the target's box.
+    pub(crate) fn is_in_world(&self) -> bool {
+        matches!(self.kind, ClickKind::World | ClickKind::Eye)
+    }
+
     /// The unit direction of the attack's ray, which starts at `camera`.
     pub fn ray(&self, attack: &Attack, camera: DVec3) -> Option<DVec3> {
         match self.kind {

@@ -76,10 +76,7 @@ impl Trial {
 
 pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: &Settings) -> Calibration {
     let plain = facts.client_leg + lag::PROCESSING;
-    let candidates: Vec<ClientModel> = lag::scan(clients, plain)
-        .iter()
-        .map(|rough| ClientModel { kind: rough.kind, lag: Lag::around(rough.lag), larger_padding: None })
-        .collect();
+    let candidates: Vec<ClientModel> = lag::scan(clients, plain).iter().map(lag::Rough::model).collect();
 
     let mut best = likeliest(clients, &candidates);
     // While the target only flees, a drawn box that is larger looks much like one that lags more.

@@ -39,9 +39,13 @@ pub(crate) fn slots(fight: &Fight) -> Vec<Slot> {
                 attack_time(fight.attacks[index].seen, ticks[..ticked].last(), ticks.get(ticked), is_on_timer)
             }
         };
-        Slot { step, at, made }
+        Slot { step, at, made, ticks_to_attack: 0 }
     };
-    steps(fight).map(slot).collect()
+    let mut slots: Vec<Slot> = steps(fight).map(slot).collect();
+    for run in slots.split_mut(|slot| matches!(slot.step, Step::Attack(_))) {
+        run.iter_mut().rev().zip(0..).for_each(|(slot, following)| slot.ticks_to_attack = following);
+    }
+    slots
 }
 
 fn tick_times(ticks: &[Tick]) -> Vec<Made> {

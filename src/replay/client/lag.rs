@@ -19,7 +19,7 @@ const SPREADS: [Span; 6] =
 /// Where the clicks cannot choose between lags, each step of this size from the plain one is e times less likely.
 const PLAIN_SCALE: Span = Span::millis(4);
 /// Enough to fix a lag to about a millisecond.
-const MOST_OBSERVATIONS: usize = 200;
+const MOST_OBSERVATIONS: usize = 400;
 
 /// How well one lag suits one kind of client.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,7 @@ pub(crate) struct Rough {
     pub lag: Span,
     /// Small when the clicks lie on one box, of whatever size.
     pub scatter: f64,
+    /// Whether two thirds of the telling clicks lie on it with no search.
     fits_most: bool,
 }
 
@@ -59,6 +60,11 @@ pub(crate) fn scan(clients: &[Client<'_>], plain: Span) -> Vec<Rough> {
 }
 
 impl Rough {
+    /// The model to start from. Its spread is wide, or the search would only confirm this lag.
+    pub(crate) fn model(&self) -> ClientModel {
+        ClientModel { kind: self.kind, lag: Lag::around(self.lag), larger_padding: None }
+    }
+
     /// How far past this lag a better one can lie, if most clicks fit.
     fn margin(&self) -> Span {
         match self.kind {
@@ -155,12 +161,10 @@ struct Observation {
 fn observe(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<Observation> {
     let mut observations = Vec::new();
     for (client, history) in clients.iter().zip(histories).filter(|(client, _)| client.is_in_doubt) {
-        // The search knows nothing of the slots long before a click.
-        let mut until_click = 0;
-        for ((slot, bound), &held) in client.slots.iter().zip(&client.bounds).zip(history).rev() {
+        for ((slot, bound), &held) in client.slots.iter().zip(&client.bounds).zip(history) {
             let is_attack = matches!(slot.step, Step::Attack(_));
-            until_click = if is_attack { 0 } else { until_click + 1 };
-            if is_attack != (model.kind == ClientKind::Snap) || until_click > 4 || bound.is_tight() {
+            // The search knows little of the slots long before a click.
+            if is_attack != (model.kind == ClientKind::Snap) || slot.ticks_to_attack > 3 || bound.is_tight() {
                 continue;
             }
             let newest_and_next = held.saturating_sub(1)..client.fight.events.len().min(held + 1);

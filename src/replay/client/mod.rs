@@ -39,6 +39,8 @@ struct Slot {
     step: Step,
     at: Moment,
     made: Made,
+    /// How many ticks follow it before the next attack.
+    ticks_to_attack: u32,
 }
 
 /// The target as the client had it, and how many of the fight's events that took.

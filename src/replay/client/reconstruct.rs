@@ -107,11 +107,10 @@ pub(crate) fn reconstruct(
     let side = |attack: usize| {
         let (click, holding) = (&client.clicks[attack], estimate.holdings[attack]);
         let is_size_known = server[attack].is_ok_and(|confirmed| !confirmed.view.shape.assumed);
-        let is_in_world = matches!(click.kind, ClickKind::World | ClickKind::Eye);
         let standing = match estimate.standings[attack] {
             honest @ Standing::OnBoxOf(_) => honest,
             _ if !is_size_known => Standing::Unsure,
-            Standing::Unsure if is_in_world && is_outside[attack] => Standing::Outside(Proof::OutOfBounds),
+            Standing::Unsure if click.is_in_world() && is_outside[attack] => Standing::Outside(Proof::OutOfBounds),
             standing => standing,
         };
         let camera_at = |share| camera::at(&client.fight.attacks[attack], share);

@@ -6,8 +6,9 @@
 
 use super::fit::Fit;
 use super::{Client, Holding};
-use crate::replay::{Click, ClickKind, Step};
+use crate::replay::{Click, Step};
 use crate::timeline::{ClientKind, ClientModel};
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,8 @@ struct Breadth {
     cutoff: f64,
 }
 
+/// Where no click can tell the paths apart any more.
+const GREEDY: Breadth = Breadth { paths: 1, cutoff: 0.1 };
 const NARROW: Breadth = Breadth { paths: 8, cutoff: 0.02 };
 /// An exact fit is about 100,000 times as likely as a miss, so no lighter path could win by one.
 const WIDE: Breadth = Breadth { paths: 128, cutoff: 1e-6 };
@@ -24,6 +27,8 @@ const WIDE: Breadth = Breadth { paths: 128, cutoff: 1e-6 };
 const REWIND: usize = 20;
 /// Paths that agree on this many ticks have nearly the same box, and are merged. See [`super::fit::NEAR`].
 const REMEMBERED_TICKS: u32 = 7;
+/// A step this many ticks before a click has left too little in the lerp to show in it.
+const FORGOTTEN_TICKS: u32 = 11;
 /// A wide search is slow, and useless on a client that the model does not fit. So it is given up after this many clicks
 /// that it could not fit exactly, and each exact fit earns it a few more.
 const PATIENCE: usize = 8;
@@ -71,10 +76,14 @@ struct Path {
 struct Search<'a> {
     client: &'a Client<'a>,
     model: &'a ClientModel,
-    /// The first is the heaviest, with a weight of 1.
+    /// The heaviest has a weight of 1.
     beam: Vec<Path>,
     grown: Vec<Path>,
     branches: Vec<Branch>,
+    /// For the slot in hand: the chance that each event is still to come, from the newest back, as far as it was asked.
+    lateness: Vec<Option<f64>>,
+    /// For the slot in hand: where the branches that agree are merged, and the weight of the heaviest.
+    places: FxHashMap<(usize, u64), (usize, f64)>,
     /// Each surviving choice since the last written slot: the index of the choice before it, and its count.
     trail: Vec<(usize, usize)>,
     history: Vec<usize>,
@@ -90,6 +99,8 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
         beam: Vec::new(),
         grown: Vec::new(),
         branches: Vec::new(),
+        lateness: Vec::new(),
+        places: FxHashMap::default(),
         trail: Vec::new(),
         history: Vec::with_capacity(slots),
         evidence: Vec::with_capacity(slots),
@@ -126,7 +137,7 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
             }
             _ if search.trail.len() > LONGEST_TRAIL => {
                 search.write_best();
-                search.restart(search.beam[0].holding);
+                search.restart(search.best().holding);
             }
             _ => {}
         }
@@ -155,7 +166,7 @@ impl Search<'_> {
     }
 
     fn write_best(&mut self) {
-        let (written, mut choice) = (self.history.len(), self.beam[0].trail);
+        let (written, mut choice) = (self.history.len(), self.best().trail);
         self.history.resize(self.evidence.len(), 0);
         for held in self.history[written..].iter_mut().rev() {
             (choice, *held) = self.trail[choice];
@@ -164,8 +175,13 @@ impl Search<'_> {
 
     /// Takes the beam through one slot. Returns how its click fared, if it has one that can tell.
     fn step(&mut self, index: usize, breadth: Breadth) -> Option<Outcome> {
+        let breadth = if self.client.slots[index].ticks_to_attack > FORGOTTEN_TICKS { GREEDY } else { breadth };
+        // A full beam's lightest path will have a branch of about its own weight, so none much lighter can get in.
+        let lightest = self.beam.iter().map(|path| path.branch.weight).fold(1.0, f64::min);
+        let floor = if self.beam.len() == breadth.paths { breadth.cutoff.max(lightest / 4.0) } else { breadth.cutoff };
         self.branches.clear();
-        (0..self.beam.len()).for_each(|parent| self.branch(parent, index, breadth));
+        self.lateness.clear();
+        (0..self.beam.len()).for_each(|parent| self.branch(parent, index, floor));
         if self.branches.len() > 1 {
             self.select(breadth);
         }
@@ -187,21 +203,23 @@ impl Search<'_> {
             Step::Attack(attack) => Some(&self.client.clicks[attack]),
             Step::Tick(_) => None,
         };
-        let weighed = click.filter(|click| matches!(click.kind, ClickKind::World | ClickKind::Eye));
-        let (outcome, evidence) = weighed.map(|click| self.weigh(click)).unzip();
+        let (outcome, evidence) = click.filter(|click| click.is_in_world()).map(|click| self.weigh(click)).unzip();
         self.evidence.push(evidence.unwrap_or_default());
-        let best = self.beam[0].branch.weight;
-        self.beam.iter_mut().for_each(|path| path.branch.weight /= best);
+        let scale = self.best().branch.weight.recip();
+        self.beam.iter_mut().for_each(|path| path.branch.weight *= scale);
         outcome
     }
 
+    fn best(&self) -> &Path {
+        self.beam[1..]
+            .iter()
+            .fold(&self.beam[0], |best, path| if path.branch.weight > best.branch.weight { path } else { best })
+    }
+
     /// Adds a branch for each number of batches that can have arrived since the path's last slot.
-    fn branch(&mut self, parent: usize, index: usize, breadth: Breadth) {
+    fn branch(&mut self, parent: usize, index: usize, floor: f64) {
         let (slot, bound, timing) = (&self.client.slots[index], self.client.bounds[index], &self.client.timing);
         let mut next = Branch { parent, ..self.beam[parent].branch };
-        if next.weight < breadth.cutoff {
-            return;
-        }
         let least = bound.least.max(bound.most.saturating_sub(MOST_IN_DOUBT));
         if next.held < least {
             (next.held, next.late) = (least, 1.0);
@@ -212,16 +230,21 @@ impl Search<'_> {
             if remembers {
                 branch.recent = (branch.recent << 8 | branch.held as u64 & 0xff) & ((1 << (8 * REMEMBERED_TICKS)) - 1);
             }
-            branches.push(branch);
+            // However the weights fall, some branch must go on.
+            if branch.weight >= floor || branches.is_empty() {
+                branches.push(branch);
+            }
         };
-        while next.held < bound.most {
-            let late = timing.still_to_come(next.held, slot, self.model.lag).min(next.late);
+        while next.held < bound.most && next.weight >= floor {
+            // Paths ask about the same few batches, which are mostly the newest.
+            let from_newest = bound.most - 1 - next.held;
+            self.lateness.resize(self.lateness.len().max(from_newest + 1), None);
+            let late =
+                self.lateness[from_newest].get_or_insert_with(|| timing.still_to_come(next.held, slot, self.model.lag));
+            let late = late.min(next.late);
             let stays = (late / next.late.max(f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
             add(Branch { weight: next.weight * stays, late, ..next });
             next.weight *= 1.0 - stays;
-            if next.weight < breadth.cutoff {
-                return;
-            }
             (next.held, next.late) = (timing.batch_end(next.held).min(bound.most), 1.0);
         }
         add(next);
@@ -229,29 +252,38 @@ impl Search<'_> {
 
     /// Merges the branches that have come to the same thing, and keeps the heaviest.
     fn select(&mut self, breadth: Breadth) {
-        let branches = &mut self.branches;
-        let least = branches.iter().map(|branch| branch.weight).fold(0.0, f64::max) * breadth.cutoff;
-        branches.retain(|branch| branch.weight >= least);
-        let key = |branch: &Branch| (branch.held, branch.recent);
-        // Weights are positive, so their bits sort as they do.
-        let heaviest_first = |branch: &Branch| Reverse(branch.weight.to_bits());
-        branches.sort_unstable_by_key(|branch| (key(branch), heaviest_first(branch), branch.parent));
-        branches.dedup_by(|lighter, heavier| {
-            let is_same = key(lighter) == key(heavier);
-            heavier.weight += if is_same { lighter.weight } else { 0.0 };
-            is_same
-        });
-        branches.sort_by_key(heaviest_first);
-        branches.truncate(breadth.paths);
+        let least = self.branches.iter().map(|branch| branch.weight).fold(0.0, f64::max) * breadth.cutoff;
+        self.branches.retain(|branch| branch.weight >= least);
+        if self.branches.len() == 1 {
+            return;
+        }
+        self.places.clear();
+        let mut kept = 0;
+        for index in 0..self.branches.len() {
+            let branch = self.branches[index];
+            let (place, heaviest) = self.places.entry((branch.held, branch.recent)).or_insert((kept, 0.0));
+            let merged = if *place == kept { 0.0 } else { self.branches[*place].weight };
+            kept = kept.max(*place + 1);
+            // The merged path has the weight of all, and the past of the heaviest.
+            if branch.weight >= *heaviest {
+                (self.branches[*place], *heaviest) = (branch, branch.weight);
+            }
+            self.branches[*place].weight = merged + branch.weight;
+        }
+        self.branches.truncate(kept);
+        if kept > breadth.paths {
+            // Weights are positive, so their bits sort as they do.
+            self.branches.select_nth_unstable_by_key(breadth.paths, |branch| Reverse(branch.weight.to_bits()));
+            self.branches.truncate(breadth.paths);
+        }
     }
 
     /// Reweights the paths by a click, and returns the log of its likelihood.
     fn weigh(&mut self, click: &Click) -> (Outcome, f64) {
         let paddings = [Some(self.client.settings.client_padding), self.model.larger_padding];
         let (mut before, mut after, mut outcome) = (0.0, 0.0, Outcome::NoneFits);
-        // The heaviest path so far, and whether the click is exactly on its box.
-        let (mut best, mut heaviest, mut is_best_exact) = (0, 0.0, false);
-        for (place, Path { holding, branch, .. }) in self.beam.iter_mut().enumerate() {
+        let (mut heaviest, mut is_best_exact) = (0.0, false);
+        for Path { holding, branch, .. } in &mut self.beam {
             let (mut likelihood, mut is_exact) = (0.0_f64, false);
             for &padding in paddings.iter().flatten() {
                 let fit = Fit::of(click, &holding.view, self.model.kind, padding);
@@ -265,10 +297,9 @@ impl Search<'_> {
             branch.weight *= likelihood;
             after += branch.weight;
             if branch.weight > heaviest {
-                (best, heaviest, is_best_exact) = (place, branch.weight, is_exact);
+                (heaviest, is_best_exact) = (branch.weight, is_exact);
             }
         }
-        self.beam.swap(0, best);
         (if is_best_exact { Outcome::BestIsExact } else { outcome }, (after / before).ln())
     }
 }
