@@ -3,6 +3,7 @@
 use super::fit::{Fit, is_telling};
 use super::search::{Effort, search};
 use super::{Client, lag, larger_box};
+use crate::model::Span;
 use crate::settings::Settings;
 use crate::timeline::{Calibration, ClientFit, ClientKind, ClientModel, Lag, SessionFacts};
 
@@ -13,6 +14,9 @@ const LEAST_MISFITS: usize = 12;
 
 /// In any one direction, from the lag that the scan found.
 const MOST_STEPS: usize = 2;
+
+const MOST_REFINEMENTS: usize = 3;
+const SETTLED: Span = Span::millis(2);
 
 /// One model, searched over the sample.
 pub(crate) struct Trial {
@@ -86,17 +90,19 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
             model.kind == ClientKind::Drawn && larger_box::evidence_if_always(clients, model) > Some(best.evidence)
         });
 
-    let refined =
-        |trial: &Trial| ClientModel { lag: lag::refine(clients, &trial.histories, &trial.model, plain), ..trial.model };
-    let model = if best.model.kind == ClientKind::Drawn {
-        best.model
-    } else {
-        if !best.is_conclusive() {
-            // The better timing may bring more clicks onto a box.
-            best = Trial::run(clients, refined(&best), Effort::Thorough);
+    let mut model = best.model;
+    if model.kind != ClientKind::Drawn {
+        // Where the clicks cannot tell, a history follows the lag that it was searched with. So search until that holds.
+        for _ in 0..MOST_REFINEMENTS {
+            model.lag = lag::refine(clients, &best.histories, &best.model, plain);
+            if (model.lag.usual - best.model.lag.usual).abs() <= SETTLED {
+                break;
+            }
+            let effort = if best.is_conclusive() { Effort::Glance } else { Effort::Thorough };
+            let lag = Lag { spread: model.lag.spread.max(best.model.lag.spread), ..model.lag };
+            best = Trial::run(clients, ClientModel { lag, ..model }, effort);
         }
-        refined(&best)
-    };
+    }
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
     let fit = if is_doubtful && best.fit() == ClientFit::Drawn { ClientFit::Neither } else { best.fit() };
     Calibration { fit, model, client_padding, place_when_unloaded }

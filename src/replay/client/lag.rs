@@ -18,6 +18,8 @@ const SPREADS: [Span; 6] =
     [Span::millis(2), Span::millis(4), Span::millis(7), Span::millis(12), Span::millis(20), Span::millis(35)];
 /// Where the clicks cannot choose between lags, each step of this size from the plain one is e times less likely.
 const PLAIN_SCALE: Span = Span::millis(4);
+/// What one observation counts for. A click settles only the last few ticks together, and they repeat one another.
+const OBSERVATION_WEIGHT: f64 = 0.25;
 /// Enough to fix a lag to about a millisecond.
 const MOST_OBSERVATIONS: usize = 400;
 
@@ -134,7 +136,7 @@ pub(crate) fn refine(clients: &[Client<'_>], histories: &[Vec<usize>], model: &C
         // Beyond half a tick something else has added to the lag, and it may as well have added any amount.
         let from_plain = (lag.usual - plain).abs().min(Span::TICK / 2);
         let chances: f64 = observations.chunks(32).map(|some| some.iter().map(chance).product::<f64>().ln()).sum();
-        chances - from_plain.as_millis() / PLAIN_SCALE.as_millis()
+        chances * OBSERVATION_WEIGHT - from_plain.as_millis() / PLAIN_SCALE.as_millis()
     };
     let best = |lags: &mut dyn Iterator<Item = Lag>| {
         lags.map(|lag| (lag, score(lag))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(model.lag, |(lag, _)| lag)
