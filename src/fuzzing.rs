@@ -49,7 +49,7 @@ pub fn check_keys(bytes: &[u8]) {
 pub fn check_text_formats(bytes: &[u8]) {
     let text = decode_text(bytes);
     if let Ok(table) = FoulTable::parse(&text) {
-        assert!(table.rows.iter().all(|row| row.deviation_h.is_finite() && row.ack_ms.is_finite()));
+        assert!(table.rows.iter().all(|row| row.deviation_h.is_finite() && row.ack_ms.is_none_or(f64::is_finite)));
     }
     if let Ok(settings) = Settings::from_profile(&text) {
         assert_eq!(Settings::from_profile(&settings.to_profile()).unwrap(), settings);

@@ -227,7 +227,19 @@ pub enum ProfileError {
     Range { key: &'static str, value: f64 },
 }
 
-const MOST_BLOCKS: f64 = 64.0;
+pub(crate) const MOST_BLOCKS: f64 = 64.0;
+
+fn is_length(blocks: f64) -> bool {
+    (0.0..=MOST_BLOCKS).contains(&blocks)
+}
+
+/// Reads a length that was typed as an option, within the range that a profile allows.
+#[cfg(feature = "cli")]
+pub(crate) fn parse_blocks(word: &str) -> Result<f64, String> {
+    let blocks = word.trim().replace(',', ".").parse().ok().filter(|&blocks| is_length(blocks));
+    // `-0` is in the range, and would be printed with its sign.
+    blocks.map(f64::abs).ok_or_else(|| format!("expected a number from 0 to {MOST_BLOCKS} blocks"))
+}
 
 impl Settings {
     /// Reads a TOML profile. What it leaves out keeps its default.
@@ -238,7 +250,7 @@ impl Settings {
         for (key, value) in
             [("threshold", threshold), ("padding", padding), ("client_padding", client_padding), ("reach", reach)]
         {
-            if !(0.0..=MOST_BLOCKS).contains(&value) {
+            if !is_length(value) {
                 return Err(ProfileError::Range { key, value });
             }
         }

@@ -5,7 +5,7 @@ use super::console::{Console, NobodyListens};
 use super::files::{Draft, load, require_distinct};
 use super::job::Job;
 use crate::engine::Depth;
-use crate::foul_table::{FoulTable, Matcher};
+use crate::foul_table::{FoulTable, MatchOutcome, Matcher};
 use crate::render::{OutputFormat, Sink, Tables};
 use crate::report::Summary;
 use anyhow::{Context, Result};
@@ -19,6 +19,8 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     job.inputs.side_files.extend(args.reports.clone());
     let table = args.reports.as_deref().map(|path| load("foul table", path, FoulTable::parse)).transpose()?;
     let mut matcher = table.map(|table| Matcher::new(table, job.context.settings));
+    let early = matcher.take_if(|_| job.inputs.can_be_read_twice());
+    let adopted = early.map(|matcher| adopt_reading(matcher, &mut job)).transpose()?;
     let mut files: Vec<_> = args.output.iter().map(|path| output(path, &job)).collect::<Result<_>>()?;
     let profile = args.save_profile.as_deref().map(|path| job.draft(path)).transpose()?;
     let only_prints = files.is_empty() && profile.is_none();
@@ -37,7 +39,7 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     })?;
 
     summary.end_session();
-    summary.reports = matcher.map(Matcher::finish);
+    summary.reports = adopted.or_else(|| matcher.map(Matcher::finish));
     let found = summary.reports.as_ref().and_then(|outcome| outcome.best.as_ref().filter(|_| !outcome.either_model));
     summary.players.set_unread(job.diagnostics.whose_unread.clone());
     let lacks_profile = profile.is_some() && found.is_none();
@@ -55,6 +57,15 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     job.print_warnings();
     anyhow::ensure!(!lacks_profile, "no profile was written, because no one reading reproduces the foul table");
     Ok(())
+}
+
+/// Matches the server's table first and audits by its reading, so that a foul's number means one attack throughout.
+fn adopt_reading(mut matcher: Matcher, job: &mut Job<'_>) -> Result<MatchOutcome> {
+    job.look_ahead(|fight| matcher.add(&Arc::from(fight)))?;
+    let outcome = matcher.finish();
+    job.options.settings = outcome.settings();
+    job.context.settings = outcome.settings();
+    Ok(outcome)
 }
 
 fn output(path: &Path, job: &Job<'_>) -> Result<(Box<dyn Sink>, Draft)> {

@@ -5,7 +5,7 @@ use crate::check::Cause;
 use crate::gate::Allowance;
 use crate::report::columns::is_reserved_name;
 use crate::runner::external::TrackerSpec;
-use crate::settings::{AckChoice, Model};
+use crate::settings::{AckChoice, Model, parse_blocks};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use std::path::PathBuf;
@@ -42,6 +42,12 @@ Examples:
   hitaudit analyze fight.pcap --reports server-table.tsv --save-profile server.toml
   hitaudit analyze fights/ --tracker mine=./build/tracker")]
     Analyze(AnalyzeArgs),
+    /// Tell whether a fix ended the fouls, from fights before it and after it
+    #[command(after_help = "\
+Examples:
+  hitaudit compare before.pcap after.pcap
+  hitaudit compare old-fights/ new-fights/ --model acked --output pull-request.md")]
+    Compare(CompareArgs),
     /// List the sessions in a capture, and whether a key fits each
     #[command(after_help = "\
 Examples:
@@ -85,6 +91,13 @@ pub(crate) struct InputArgs {
     /// Captures (pcap or pcapng, also gzip or zstd), proxy logs, fight files, folders of them, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct ReadingArgs {
     /// A key log, or either side's P-384 private key in PEM [default: NAME.keys beside NAME.pcap, and $BEDROCK_KEYLOGFILE]
     #[arg(short, long, value_name = "FILE")]
     pub keys: Vec<PathBuf>,
@@ -105,6 +118,12 @@ pub(crate) struct AuditArgs {
     /// Show and gate only this reading of the check [default: both]
     #[arg(long, value_parser = one_of(Model::VARIANTS, |model| PossibleValue::new(model.into_str()).help(crate::check::hitbox_b::rule_of(model).title)))]
     pub model: Option<Model>,
+    /// A deviation above this many blocks is a foul [default: the profile's, or 0.0085]
+    #[arg(long, value_name = "BLOCKS", value_parser = parse_blocks, allow_negative_numbers = true)]
+    pub threshold: Option<f64>,
+    /// What the server grows the target's box by [default: the profile's, or 0.1]
+    #[arg(long, value_name = "BLOCKS", value_parser = parse_blocks, allow_negative_numbers = true)]
+    pub padding: Option<f64>,
     /// What confirms a move [default: auto]
     #[arg(long, value_name = "SOURCE", value_parser = one_of(AckChoice::VARIANTS, ack_choice))]
     pub ack_source: Option<AckChoice>,
@@ -144,7 +163,7 @@ pub(crate) struct AnalyzeArgs {
     /// Show every fight and every foul in the terminal and in Markdown
     #[arg(long)]
     pub all: bool,
-    /// The foul table that the server printed: find the reading of the check that reproduces it
+    /// The foul table that the server printed: find the reading of the check that reproduces it, and report by that
     #[arg(long, value_name = "FILE")]
     pub reports: Option<PathBuf>,
     /// Write that reading as a profile
@@ -156,6 +175,24 @@ pub(crate) struct AnalyzeArgs {
     pub audit: AuditArgs,
     #[command(flatten)]
     pub trackers: TrackerArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CompareArgs {
+    /// Fights without the fix: a capture, a proxy log, a fight file, a folder of them, or - for standard input
+    pub before: PathBuf,
+    /// Fights with it
+    pub after: PathBuf,
+    /// Write a .md or .json file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
 }
 
 #[derive(Debug, Args)]

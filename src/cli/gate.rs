@@ -139,13 +139,15 @@ fn explain_command(args: &GateArgs, pointer: &Pointer) -> String {
         words.extend(value.into_iter().flat_map(|value| [format!("--{name}"), value]))
     };
     if pointer.file.is_none() {
-        args.input.keys.iter().for_each(|keys| option("keys", Some(path(keys))));
-        option("protocol", args.input.protocol.map(|protocol| protocol.to_string()));
+        args.input.reading.keys.iter().for_each(|keys| option("keys", Some(path(keys))));
+        option("protocol", args.input.reading.protocol.map(|protocol| protocol.to_string()));
         option("session", Some(pointer.session.to_string()));
     }
     option("attack", Some(pointer.attack.to_string()));
     option("profile", args.audit.profile.as_deref().map(path));
     option("model", args.audit.model.map(|model| model.to_string()));
+    option("threshold", args.audit.threshold.map(|threshold| threshold.to_string()));
+    option("padding", args.audit.padding.map(|padding| padding.to_string()));
     option("ack-source", args.audit.ack_source.map(|source| source.to_string()));
     for tracker in &args.trackers.tracker {
         option(

@@ -130,6 +130,10 @@ impl Inputs {
         Ok(keyring)
     }
 
+    pub(crate) fn can_be_read_twice(&self) -> bool {
+        self.found.iter().all(|found| found.size.is_some())
+    }
+
     /// Whether the file at this real path is read by the run.
     pub(crate) fn contains(&self, real_path: &Path) -> bool {
         let is_recording = |path: &Path| File::open(path).is_ok_and(|file| capture::open(Box::new(file)).is_ok());

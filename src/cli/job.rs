@@ -40,6 +40,8 @@ impl<'a> Job<'a> {
             .as_deref()
             .map_or(Ok(Settings::default()), |path| load("profile", path, Settings::from_profile))?;
         settings.model = audit.model.or(settings.model);
+        settings.threshold = audit.threshold.unwrap_or(settings.threshold);
+        settings.padding = audit.padding.unwrap_or(settings.padding);
         settings.ack_source = audit.ack_source.unwrap_or(settings.ack_source);
 
         let mut names: Vec<String> = Builtin::VARIANTS.iter().map(ToString::to_string).collect();
@@ -51,13 +53,13 @@ impl<'a> Job<'a> {
         }
 
         let (mut inputs, mut diagnostics) = (Inputs::find(&input.paths)?, Diagnostics::default());
-        let keyring = inputs.keyring(&input.keys, |warning| diagnostics.warn(warning))?;
+        let keyring = inputs.keyring(&input.reading.keys, |warning| diagnostics.warn(warning))?;
         inputs.side_files.extend(audit.profile.clone());
         let filter = &audit.filter;
-        let jobs = input.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        let jobs = input.reading.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         let options = Options {
             keyring: Arc::new(keyring),
-            protocol: input.protocol,
+            protocol: input.reading.protocol,
             settings,
             selection: Selection {
                 attacker: filter.attacker.clone(),
@@ -113,6 +115,19 @@ impl<'a> Job<'a> {
             Event::Session(_) | Event::File(_) => Ok(()),
         })?;
         self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())
+    }
+
+    /// Reads the fights ahead of the run itself, which is the one to tell of any trouble with the input.
+    pub(crate) fn look_ahead(&self, mut consume: impl FnMut(Box<FightReport>)) -> Result<()> {
+        let workers = runner::Workers { count: self.workers.count, trackers: Vec::new() };
+        runner::run(self.inputs.open(&self.console.progress)?, &self.options, &workers, |event| {
+            if let Event::Fight(fight) = event {
+                consume(fight);
+            }
+            anyhow::Ok(())
+        })?;
+        self.console.progress.reset();
+        Ok(())
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {

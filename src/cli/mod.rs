@@ -2,6 +2,7 @@
 
 mod analyze;
 mod args;
+mod compare;
 mod console;
 mod diagnostics;
 mod explain;
@@ -49,6 +50,7 @@ fn run(command: Command, console: &Console) -> Result<Finish> {
         Command::Inspect(args) => inspect::run(&args, console)?,
         Command::Explain(args) => explain::run(&args, console)?,
         Command::Extract(args) => extract::run(&args, console)?,
+        Command::Compare(args) => compare::run(&args, console)?,
         Command::Gate(args) => return gate::run(&args, console),
         Command::TestTracker(args) => return test_tracker::run(&args, console),
         Command::Completions { shell } => {

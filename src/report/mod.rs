@@ -10,6 +10,7 @@
 
 mod answer;
 pub(crate) mod columns;
+pub(crate) mod compare;
 mod counts;
 mod document;
 mod explain;
@@ -25,6 +26,7 @@ pub(crate) mod records;
 mod server_table;
 mod summary;
 mod text;
+mod threshold;
 pub(crate) mod tracker_test;
 pub(crate) mod web;
 

@@ -35,3 +35,18 @@ pub(crate) fn game_version(protocol: u32) -> String {
     let game = Protocol::new(protocol).ok().and_then(|known| known.game);
     game.map_or_else(|| format!("protocol {protocol}"), str::to_owned)
 }
+
+/// A part of 1, with a decimal near either end, so that only none reads as 0% and only all as 100%.
+pub(crate) fn percent(part: f64) -> String {
+    match part * 100.0 {
+        percent if percent > 0.0 && percent < 0.1 => "under 0.1%".to_owned(),
+        percent if percent > 99.9 && percent < 100.0 => "over 99.9%".to_owned(),
+        percent if (percent > 0.0 && percent < 9.95) || (percent > 99.0 && percent < 100.0) => format!("{percent:.1}%"),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+/// `34 of 135 (25%)`.
+pub(crate) fn share(count: u64, of: u64) -> String {
+    if of == 0 { UNKNOWN.to_owned() } else { format!("{count} of {of} ({})", percent(count as f64 / of as f64)) }
+}

@@ -4,17 +4,20 @@ use super::answer::answer;
 use super::counts::{causes, counts, range_note, status_lines};
 use super::numbers::counted;
 use super::players::{fouls_by_player, verdicts};
-use super::server_table::server_table;
+use super::server_table::{server_table_details, server_table_finding};
 use super::text::text;
-use super::{Context, Document, Summary, Table, Text, settings_line};
+use super::threshold::check_quality;
+use super::{Context, Document, Role, Summary, Table, Text, settings_line};
 
 pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     let tally = &summary.tally;
     let mut document = Document::default();
+    document.lines(summary.reports.as_ref().map(|outcome| Text::new(Role::Strong, server_table_finding(outcome))));
     document.heading(answer(summary).sentence);
     document.append(verdicts(&summary.players, context));
     if let Some(outcome) = &summary.reports {
-        document.append(server_table(outcome, context));
+        document.heading("The server's table");
+        document.append(server_table_details(outcome, context));
     }
     if summary.fights > 0 {
         document.heading(format!("Summary   {}", scope(summary)));
@@ -31,6 +34,7 @@ pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     if summary.sessions > 1 {
         document.table(fouls_by_player(&summary.players, context));
     }
+    document.append(check_quality(summary, context));
     document.lines([settings_line(&context.settings)]);
     document
 }

@@ -3,11 +3,12 @@
 use super::answer::answer;
 use super::numbers::{game_version, rounded};
 use super::players::{Identity, Player};
+use super::server_table::server_table_record;
+use super::threshold::check_quality_record;
 use super::{Context, Summary};
 use crate::audit::Tally;
 use crate::check::by_rule;
 use crate::engine::FightReport;
-use crate::foul_table::MatchOutcome;
 use serde_json::{Map, Value, json};
 
 /// What a reader should meet first.
@@ -72,7 +73,8 @@ pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
             "notable_sessions": summary.notable,
             "counts": counts(&summary.tally, context),
         },
-        "reports": summary.reports.as_ref().map(reports),
+        "check_quality": check_quality_record(summary, context),
+        "reports": summary.reports.as_ref().map(server_table_record),
         "warnings": summary.warnings,
     })
 }
@@ -100,32 +102,5 @@ fn counts(tally: &Tally, context: &Context) -> Value {
         "replayed": tally.replayed,
         "recorded": recorded,
         "trackers": trackers.collect::<Map<_, _>>(),
-    })
-}
-
-fn reports(outcome: &MatchOutcome) -> Value {
-    let best = outcome.best.as_ref();
-    let rows = best.iter().flat_map(|best| &best.rows).map(|matched| {
-        json!({
-            "foul": matched.row.foul,
-            "fight": matched.fight,
-            "attack": matched.attack,
-            "frame": matched.frame,
-            "reported": { "deviation_h": matched.row.deviation_h, "ack_ms": matched.row.ack_ms, "cps": matched.row.cps },
-            "measured": { "deviation_h": rounded(matched.deviation_h), "ack_ms": rounded(matched.ack_ms), "cps": matched.cps },
-        })
-    });
-    json!({
-        "model": outcome.model(),
-        "either_model": outcome.either_model,
-        "padding": best.map(|best| best.settings.padding),
-        "boxes": best.map(|best| best.settings.boxes),
-        "ack": best.and_then(|best| best.ack),
-        "cps_agrees": best.map(|best| best.cps_agrees),
-        "numbers_agree": best.map(|best| best.numbers_agree),
-        "session": best.map(|best| best.session),
-        "attacker": best.map(|best| &best.attacker),
-        "profile": best.filter(|_| !outcome.either_model).map(|best| best.settings.to_profile()),
-        "rows": rows.collect::<Vec<_>>(),
     })
 }

@@ -2,6 +2,7 @@
 
 use super::counts::Totals;
 use super::players::{Identity, Players, Session};
+use super::threshold::Deviations;
 use crate::audit::{SessionAudit, Tally};
 use crate::check::{ByRule, Cause, Rule, by_rule};
 use crate::engine::FightReport;
@@ -38,6 +39,7 @@ pub(crate) struct Summary {
     /// The sessions with most unexplained fouls, and then with most fouls.
     pub notable: Vec<SessionLine>,
     pub players: Players,
+    pub deviations: Deviations,
     pub warnings: Vec<String>,
     pub reports: Option<MatchOutcome>,
     rules: &'static [Rule],
@@ -64,6 +66,7 @@ impl Summary {
             client_fits: BTreeMap::new(),
             notable: Vec::new(),
             players: Players::default(),
+            deviations: Deviations::default(),
             warnings: Vec::new(),
             reports: None,
             current: None,
@@ -81,6 +84,7 @@ impl Summary {
             tally: Tally::new(self.rules, 0),
         });
         open.tally.merge(&fight.tally);
+        self.deviations.add(fight, self.rules);
         self.fights += 1;
         let capture = &fight.origin().0.path;
         if !self.captures.contains(capture) {

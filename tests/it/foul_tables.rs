@@ -1,6 +1,6 @@
 //! `--reports`: from a server's table back to its reading of the check.
 
-use crate::sandbox::{Row, Sandbox};
+use crate::sandbox::{Row, Sandbox, assert_same};
 use serde_json::Value;
 
 /// Every fifth foul, as a server would print it, and the attacks that those are.
@@ -60,8 +60,7 @@ fn a_match_is_shown_beside_what_was_measured() {
     let table = "Report,Deviation H,ack,CPS\nfoul 1,0.816,0 ms,8\nfoul 5,0.354,21 ms,7\nfoul 6,0.435,33 ms,7\n";
     let sandbox = Sandbox::with(&["duel-snap"]);
     let run = sandbox.write("table.csv", table).run("analyze duel-snap.pcap --reports table.csv").exits(0);
-    let start = run.stdout.find("The server's table").unwrap();
-    insta::assert_snapshot!("matched_table", run.stdout[start..]);
+    insta::assert_snapshot!("matched_table", run.stdout[..run.stdout.find("Summary").unwrap()]);
 }
 
 #[test]
@@ -82,4 +81,52 @@ fn saved_fights_match_too_and_a_count_that_began_earlier_is_noted() {
         reports["model"] == "interp" && reports["numbers_agree"] == false && attacks(&reports) == expected,
         "{reports}"
     );
+}
+
+/// A sandbox whose `table.tsv` is of a server that pads by 0.05, with that server's rows and the table's attacks.
+fn with_thin_padding() -> (Sandbox, Vec<Row>, Vec<u64>) {
+    let sandbox = Sandbox::with(&["duel-snap"]);
+    let rows = sandbox.rows("duel-snap.pcap --padding 0.05");
+    let (table, attacks) = table(&rows, "interp", "ack_ms");
+    sandbox.write("table.tsv", table);
+    (sandbox, rows, attacks)
+}
+
+#[test]
+fn the_rest_of_the_report_uses_the_matched_padding() {
+    let (sandbox, expected, _) = with_thin_padding();
+    let (rows, run) = sandbox.analyze("duel-snap.pcap --reports table.tsv");
+    assert_same(&rows, &expected, &[]);
+    run.prints("The rest of this report uses a padding of 0.05").prints("padding=0.05");
+}
+
+#[test]
+#[cfg(unix)]
+fn standard_input_keeps_the_given_padding_and_says_so() {
+    let (sandbox, ..) = with_thin_padding();
+    let run = sandbox.shell("cat duel-snap.pcap | \"$HITAUDIT\" analyze - --keys duel-snap.keys --reports table.tsv");
+    run.exits(0).prints("cannot be read twice").prints("`--padding 0.05`").prints(" padding=0.1 ");
+}
+
+#[test]
+fn deviations_alone_match_unless_chance_could_do_as_well() {
+    let (sandbox, _, expected) = with_thin_padding();
+    let table = sandbox.read("table.tsv");
+    let deviations: Vec<_> = table.lines().skip(1).map(|line| line.split('\t').nth(1).unwrap()).collect();
+    let reports = matched(&sandbox, "duel-snap.pcap", &deviations.join("\n"));
+    assert!(reports["model"] == "interp" && reports["padding"] == 0.05 && attacks(&reports) == expected, "{reports}");
+    for few in ["0.041", "0.123\n0.234", "0.311\n0.052\n0.178"] {
+        assert_eq!(matched(&sandbox, "duel-snap.pcap", few)["model"], Value::Null, "{few}");
+    }
+}
+
+#[test]
+fn without_a_match_the_closest_reading_shows_the_rows_that_differ() {
+    let (sandbox, _, expected) = with_thin_padding();
+    let mistyped = sandbox.read("table.tsv").replace("foul 10\t0.4", "foul 10\t0.7");
+    let reports = matched(&sandbox, "duel-snap.pcap", &mistyped);
+    let closest = &reports["closest"];
+    assert!(reports["model"].is_null() && closest["model"] == "interp" && closest["padding"] == 0.05, "{reports}");
+    let [row] = &closest["differing_rows"].as_array().unwrap()[..] else { panic!("{closest}") };
+    assert!(row["foul"] == 10 && row["attack"] == expected[1] && row["differs_in"][0] == "deviation", "{row}");
 }

@@ -3,6 +3,7 @@
 mod actors;
 mod analyze;
 mod clocks;
+mod compare;
 mod damage;
 mod engine;
 mod explain;
@@ -26,8 +27,10 @@ mod simulated;
 #[path = "../simulator/mod.rs"]
 mod simulator;
 mod support;
+mod threshold;
 mod trackers;
 mod verdicts;
+mod walkthroughs;
 mod wrappers;
 
 /// Seeded, so that a failure repeats, and few enough cases to stay quick.
