@@ -2,9 +2,9 @@
 
 use super::Comparison;
 use super::rate::Rate;
-use super::side::Side;
+use super::side::{Side, is_clients_own};
 use crate::audit::verdict::LEAST_JUDGED_PERCENT;
-use crate::check::Rule;
+use crate::check::{Cause, Rule};
 use crate::report::numbers::{counted, percent, share};
 use serde::Serialize;
 
@@ -96,12 +96,28 @@ impl Comparison {
         found
     }
 
+    /// The client's own fouls after the fix whose cause is one from before it, or could be.
+    fn persisting_fouls(&self, rule: Rule) -> u64 {
+        let old = &self.before.tally.recorded[rule];
+        let persists = |cause| match cause {
+            Cause::Uncertain | Cause::Unexplained => true,
+            _ => is_clients_own(cause) && old.count(cause) > 0,
+        };
+        self.after.tally.recorded[rule]
+            .causes
+            .iter()
+            .filter(|&(&cause, _)| persists(cause))
+            .map(|(_, count)| count)
+            .sum()
+    }
+
     /// Why a clear fall is not the end of the fouls, if it is not.
     fn short_of_fixed(&self, rule: Rule) -> Option<String> {
         let (after, own) = (&self.after, self.after.clients_own_fouls(rule));
+        let persisting = self.persisting_fouls(rule);
         let size_assumed = after.tally.recorded[rule].size_assumed_fouls;
-        Some(if own.count > 0 {
-            format!("the client may still be the cause of {}", own.count)
+        Some(if persisting > 0 {
+            format!("the same fault may still be the cause of {persisting}")
         } else if after.proven > 0 {
             format!("the new client has {} outside any honest box", counted(after.proven, "hit"))
         } else if size_assumed > 0 {
@@ -147,7 +163,7 @@ impl Comparison {
                 None if new.count == 0 => (Outcome::Fixed, format!("Fixed: fouls under {title} fell {change}.")),
                 None => (
                     Outcome::Fixed,
-                    format!("Fixed: fouls under {title} fell {change}, and what remains is not the client's doing."),
+                    format!("Fixed: fouls under {title} fell {change}, and what remains has another cause."),
                 ),
             },
         };

@@ -14,6 +14,11 @@ use strum::VariantArray;
 /// Longer ones count as this, which bounds the memory.
 const LONGEST_ROUND_TRIP_MS: u16 = 10_000;
 
+/// The others are down to the link, the server's padding or its floats.
+pub(super) fn is_clients_own(cause: Cause) -> bool {
+    !matches!(cause, Cause::LateAck | Cause::ThinPadding | Cause::Precision)
+}
+
 #[derive(Debug)]
 pub(crate) struct Side {
     pub(super) tally: Tally,
@@ -79,11 +84,9 @@ impl Side {
         Rate { count: self.tally.recorded[rule].fouls, of: self.tally.judged }
     }
 
-    /// Without those that are down to the link, the server's padding or its floats.
     pub(super) fn clients_own_fouls(&self, rule: Rule) -> Rate {
-        let recorded = &self.tally.recorded[rule];
-        let others = [Cause::LateAck, Cause::ThinPadding, Cause::Precision].map(|cause| recorded.count(cause));
-        Rate { count: recorded.fouls - others.iter().sum::<u64>(), of: self.tally.judged }
+        let own = self.tally.recorded[rule].causes.iter().filter(|&(&cause, _)| is_clients_own(cause));
+        Rate { count: own.map(|(_, count)| count).sum(), of: self.tally.judged }
     }
 
     /// The hits that this tracker would have fouled on or missed. Both show that it had the target elsewhere.
