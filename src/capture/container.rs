@@ -16,7 +16,7 @@ pub(crate) enum Format {
 }
 
 /// Enough for the start of a fight file's first line in any encoding.
-const HEAD: u64 = 256;
+pub(crate) const HEAD: u64 = 256;
 
 /// Returns the format and the unpacked content from its first byte.
 pub(crate) fn open(stream: Stream) -> Result<(Format, Stream), CaptureError> {

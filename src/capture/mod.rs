@@ -11,7 +11,7 @@ mod relay;
 mod s2;
 mod window;
 
-pub(crate) use container::{Format, Stream, open};
+pub(crate) use container::{Format, HEAD, Stream, open};
 pub use contents::Contents;
 pub(crate) use link::{Endpoint, LinkDecoder, UdpDatagram, Unpacked};
 pub(crate) use pcap::{LinkFrame, PcapReader, PcapRecord};

@@ -4,7 +4,6 @@ use super::args::AnalyzeArgs;
 use super::console::{Console, NobodyListens};
 use super::files::{Draft, load, require_distinct};
 use super::job::Job;
-use crate::engine::Depth;
 use crate::foul_table::{FoulTable, MatchOutcome, Matcher};
 use crate::render::{OutputFormat, Sink, Tables};
 use crate::report::Summary;
@@ -14,7 +13,8 @@ use std::sync::Arc;
 
 pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     require_distinct(args.output.iter().chain(&args.save_profile))?;
-    let mut job = Job::new(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, console)?;
+    require_rows(args)?;
+    let mut job = Job::analysis(args, console)?;
     job.context.all_rows = args.all;
     job.inputs.side_files.extend(args.reports.clone());
     let table = args.reports.as_deref().map(|path| load("foul table", path, FoulTable::parse)).transpose()?;
@@ -24,7 +24,7 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     let mut files: Vec<_> = args.output.iter().map(|path| output(path, &job)).collect::<Result<_>>()?;
     let profile = args.save_profile.as_deref().map(|path| job.draft(path)).transpose()?;
     let only_prints = files.is_empty() && profile.is_none();
-    let mut terminal = Tables::new(console.stdout(), console.style(), &job.context);
+    let mut terminal = terminal(args, &job, console)?;
     let mut summary = Summary::new(job.context.settings.rules(), job.context.trackers.len());
 
     job.audit(|fight, _| {
@@ -68,9 +68,29 @@ fn adopt_reading(mut matcher: Matcher, job: &mut Job<'_>) -> Result<MatchOutcome
     Ok(outcome)
 }
 
+fn terminal(args: &AnalyzeArgs, job: &Job<'_>, console: &Console) -> Result<Box<dyn Sink>> {
+    if args.json {
+        return Ok(OutputFormat::Json.sink(console.stdout(), &job.context)?);
+    }
+    let tables = Tables::new(console.stdout(), console.style(), &job.context);
+    Ok(Box::new(if job.is_running() { tables.streaming() } else { tables }))
+}
+
+fn require_rows(args: &AnalyzeArgs) -> Result<()> {
+    let has_rows = |path| matches!(format_of(path), Some(OutputFormat::Csv | OutputFormat::Parquet));
+    anyhow::ensure!(
+        args.per.is_none() || args.output.iter().any(|path| has_rows(path)),
+        "--per chooses the rows of CSV and Parquet; add --output FILE.csv or --output FILE.parquet"
+    );
+    Ok(())
+}
+
+fn format_of(path: &Path) -> Option<OutputFormat> {
+    OutputFormat::from_extension(path.extension()?.to_str()?)
+}
+
 fn output(path: &Path, job: &Job<'_>) -> Result<(Box<dyn Sink>, Draft)> {
-    let format = path.extension().and_then(|extension| OutputFormat::from_extension(extension.to_str()?));
-    let format = format.with_context(|| {
+    let format = format_of(path).with_context(|| {
         format!("cannot tell the format of {}; end its name with .csv, .parquet, .json, .html or .md", path.display())
     })?;
     let draft = job.draft(path)?;

@@ -1,9 +1,11 @@
 //! Commands and options.
 
+use super::typed_time::TypedTime;
 use crate::bedrock::Protocol;
 use crate::check::Cause;
 use crate::gate::Allowance;
 use crate::report::columns::is_reserved_name;
+use crate::report::totals::Per;
 use crate::runner::external::TrackerSpec;
 use crate::settings::{AckChoice, Model, parse_blocks};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -40,6 +42,8 @@ Examples:
   hitaudit analyze fight.pcap --keys fight.keys
   hitaudit analyze evening/ --attacker Alex --output attacks.parquet --output report.html
   hitaudit analyze fight.pcap --reports server-table.tsv --save-profile server.toml
+  hitaudit analyze evening/ --attacker Alex --since 18:45 --until 18:49 --redact --output appeal.html
+  tcpdump -U -w - udp | hitaudit analyze - --keys server.keys
   hitaudit analyze fights/ --tracker mine=./build/tracker")]
     Analyze(AnalyzeArgs),
     /// Tell whether a fix ended the fouls, from fights before it and after it
@@ -146,6 +150,12 @@ pub(crate) struct FilterArgs {
     /// Only this fight, as `analyze` numbers them
     #[arg(long, value_name = "N")]
     pub fight: Option<u64>,
+    /// Only attacks from this time on: 18:49, "6:49 pm" or "2027-01-04 18:49:33 UTC" [zone: this computer's]
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<TypedTime>,
+    /// Only attacks through this time; 18:49 includes that minute
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<TypedTime>,
 }
 
 #[derive(Debug, Args)]
@@ -160,6 +170,15 @@ pub(crate) struct AnalyzeArgs {
     /// Write a .csv, .parquet, .json, .html or .md file
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
+    /// What a row of CSV or Parquet stands for [default: attack]
+    #[arg(long, value_name = "ROW")]
+    pub per: Option<Per>,
+    /// Print one JSON object in place of the tables
+    #[arg(long)]
+    pub json: bool,
+    /// Leave out every path, and every player's name but the --attacker's
+    #[arg(long)]
+    pub redact: bool,
     /// Show every fight and every foul in the terminal and in Markdown
     #[arg(long)]
     pub all: bool,

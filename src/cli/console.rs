@@ -48,14 +48,14 @@ impl Console {
     }
 
     pub(crate) fn error(&self, message: &str) {
+        self.progress.finish_and_clear();
         self.diagnostic("error", AnsiColor::Red, message);
     }
 
     fn diagnostic(&self, label: &str, colour: AnsiColor, message: &str) {
-        self.progress.finish_and_clear();
         let style = colour.on_default().bold();
         // There is nowhere to report a failure to report.
-        writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(message)).ok();
+        self.progress.suspend(|| writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(message)).ok());
     }
 }
 

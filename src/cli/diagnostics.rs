@@ -35,6 +35,7 @@ pub(crate) struct Diagnostics {
     /// Inputs and sessions that were not read to their end.
     unread: Messages,
     pub whose_unread: Unread,
+    latest_refusal: Option<String>,
     survived: Messages,
     /// Cut frames outside any session are worth telling of only if nothing is found.
     snapshot_hint: Option<String>,
@@ -150,10 +151,8 @@ impl Diagnostics {
                 Some(name) => self.whose_unread.players.extend([name.clone()]),
                 None => self.whose_unread.is_anybodys = true,
             }
-            self.unread.push(format!(
-                "{place}: {refusal}{}",
-                if has_fights { "; the attacks before that were read" } else { "" }
-            ));
+            let rest = if has_fights { "; the attacks before that were read" } else { "" };
+            self.unread.push(self.latest_refusal.insert(format!("{place}: {refusal}{rest}")).clone());
         }
         let Some(protocol) = session.protocol.filter(|_| has_fights || session.refusal.is_none()) else { return };
         self.readable_sessions += 1;
@@ -178,6 +177,11 @@ impl Diagnostics {
                 damage.describe()
             ));
         }
+    }
+
+    /// Why the last session was not read to its end.
+    pub(crate) fn take_latest_refusal(&mut self) -> Option<String> {
+        self.latest_refusal.take()
     }
 
     pub(crate) fn unread(&self) -> Vec<String> {

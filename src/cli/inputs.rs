@@ -1,10 +1,11 @@
 //! From the user's paths to inputs and keys.
 
-use super::files::load;
+use super::files::read_text;
+use super::key_logs::{self, KeyLog};
 use crate::capture::{self, Stream};
 use crate::engine::InputName;
 use crate::keys::Keyring;
-use crate::runner::Input;
+use crate::runner::{Input, Watch};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use std::cell::OnceCell;
@@ -14,6 +15,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use walkdir::WalkDir;
 
 struct Found {
@@ -22,12 +24,16 @@ struct Found {
     name: Arc<InputName>,
     size: Option<u64>,
     incidental: bool,
+    /// It may be written while it is read.
+    is_pipe: bool,
 }
 
 pub(crate) struct Inputs {
     found: Vec<Found>,
     /// Keys, profiles and the like, which no output may replace either.
     pub side_files: Vec<PathBuf>,
+    /// The key files that are followed while a pipe is read, whether or not they exist yet.
+    key_logs: Vec<PathBuf>,
     real_paths: OnceCell<HashSet<PathBuf>>,
 }
 
@@ -55,6 +61,37 @@ fn spelled(name: &OsStr) -> String {
     text
 }
 
+fn stdin_is_file() -> bool {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    own.and_then(|own| File::from(own).metadata()).is_ok_and(|metadata| metadata.is_file())
+}
+
+/// Whether a key log holds no key only because nobody has joined yet.
+fn is_unwritten(path: &Path) -> bool {
+    let is_blank = |text: String| text.lines().all(|line| line.trim().is_empty() || line.starts_with('#'));
+    !path.exists() || (path.is_file() && read_text(path).is_ok_and(is_blank))
+}
+
+/// How key files are read.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyRules {
+    /// They may still be empty or missing.
+    pub may_grow: bool,
+    pub hides_paths: bool,
+}
+
+impl KeyRules {
+    fn load(self, path: &Path, keyring: &mut Keyring) -> Result<()> {
+        let loaded = read_text(path).and_then(|text| Ok(keyring.add(&text)?));
+        loaded.with_context(
+            || if self.hides_paths { "a key file".into() } else { format!("key file {}", path.display()) },
+        )
+    }
+}
+
 impl Inputs {
     pub(crate) fn find(paths: &[PathBuf]) -> Result<Inputs> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
@@ -66,6 +103,7 @@ impl Inputs {
                     name,
                     size: None,
                     incidental: false,
+                    is_pipe: !stdin_is_file(),
                 }));
                 continue;
             }
@@ -101,17 +139,24 @@ impl Inputs {
                     name: Arc::new(InputName { path: spelled(path.as_os_str()), relative }),
                     size: entry.metadata().ok().filter(|_| is_file).map(|metadata| metadata.len()),
                     incidental: in_folder && !promises_recording(path),
+                    is_pipe: !is_file,
                 });
             }
         }
-        Ok(Inputs { found, side_files: Vec::new(), real_paths: OnceCell::new() })
+        Ok(Inputs { found, side_files: Vec::new(), key_logs: Vec::new(), real_paths: OnceCell::new() })
     }
 
     /// Keys that the user did not name are a convenience, so trouble with them is only a warning.
-    pub(crate) fn keyring(&mut self, given: &[PathBuf], mut warn: impl FnMut(String)) -> Result<Keyring> {
+    pub(crate) fn keyring(
+        &mut self,
+        given: &[PathBuf],
+        rules: KeyRules,
+        mut warn: impl FnMut(String),
+    ) -> Result<Keyring> {
         let mut keyring = Keyring::default();
-        for path in given {
-            load("key file", path, |text| keyring.add(text))?;
+        let is_due = |path: &&PathBuf| !(rules.may_grow && is_unwritten(path));
+        for path in given.iter().filter(is_due) {
+            rules.load(path, &mut keyring)?;
         }
         let from_environment = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
         let mut implied: BTreeSet<PathBuf> =
@@ -121,17 +166,37 @@ impl Inputs {
                 self.found.iter().filter_map(|found| Some(unpacked(found.path.as_ref()?).with_extension("keys")));
             implied.extend(beside.filter(|path| path.is_file()).chain(from_environment("BEDROCK_KEYLOGFILE")));
         }
-        for path in &implied {
-            if let Err(error) = load("key file", path, |text| keyring.add(text)) {
+        for path in implied.iter().filter(is_due) {
+            if let Err(error) = rules.load(path, &mut keyring) {
                 warn(format!("{error:#}"));
             }
         }
         self.side_files.extend(given.iter().cloned().chain(implied));
+        if rules.may_grow {
+            self.key_logs.clone_from(&self.side_files);
+        }
         Ok(keyring)
+    }
+
+    /// What is wrong with the followed key logs that never got a key, as one whose name is mistyped does not.
+    pub(crate) fn unwritten_keys(&self, rules: KeyRules) -> impl Iterator<Item = anyhow::Error> {
+        let unwritten = self.key_logs.iter().filter(|path| is_unwritten(path));
+        unwritten.filter_map(move |path| rules.load(path, &mut Keyring::default()).err())
+    }
+
+    pub(crate) fn has_pipe(&self) -> bool {
+        self.found.iter().any(|found| found.is_pipe)
     }
 
     pub(crate) fn can_be_read_twice(&self) -> bool {
         self.found.iter().all(|found| found.size.is_some())
+    }
+
+    fn watch(&self, stop: &Arc<AtomicBool>) -> Watch {
+        // It is followed even if it does not exist yet, but never missed: it may be a browser's.
+        let tls = std::env::var_os("SSLKEYLOGFILE").map(PathBuf::from).filter(|path| !self.key_logs.contains(path));
+        let mut logs: Vec<_> = self.key_logs.iter().cloned().chain(tls).map(KeyLog::new).collect();
+        Watch { new_keys: Box::new(move || key_logs::news(&mut logs)), stop: Arc::clone(stop) }
     }
 
     /// Whether the file at this real path is read by the run.
@@ -147,7 +212,8 @@ impl Inputs {
         real_paths.contains(real_path)
     }
 
-    pub(crate) fn open(&self, progress: &ProgressBar) -> Result<Vec<Input>> {
+    /// With `stop`, pipes are followed as running captures until it is set.
+    pub(crate) fn open(&self, progress: &ProgressBar, stop: Option<&Arc<AtomicBool>>) -> Result<Vec<Input>> {
         let sizes = self.found.iter().filter(|found| !found.incidental).map(|found| found.size);
         match sizes.sum::<Option<u64>>() {
             Some(total) => progress.set_length(total),
@@ -170,6 +236,7 @@ impl Inputs {
                 name: Arc::clone(&found.name),
                 open: Box::new(move || open(true)),
                 preview,
+                watch: stop.filter(|_| found.is_pipe).map(|stop| self.watch(stop)),
                 incidental: found.incidental,
             }
         };

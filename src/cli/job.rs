@@ -1,21 +1,29 @@
 //! What all commands share: options resolved once, and a run of the pipeline with its diagnostics.
 
-use super::args::{AuditArgs, InputArgs};
+use super::args::{AnalyzeArgs, AuditArgs, InputArgs};
 use super::console::Console;
 use super::diagnostics::Diagnostics;
 use super::files::{Draft, load};
-use super::inputs::Inputs;
+use super::inputs::{Inputs, KeyRules};
+use super::interrupt;
+use super::redaction::Redaction;
 use super::roster::{Roster, may_be_chosen};
+use super::window::{Extent, TypedWindow, widen};
+use crate::audit::AttackRecord;
 use crate::engine::{Depth, Event, FightReport, Options, Selection};
 use crate::report::Context;
+use crate::report::totals::Per;
 use crate::runner;
 use crate::runner::external::TrackerSpec;
 use crate::settings::Settings;
 use crate::timeline::Builtin;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use jiff::tz::TimeZone;
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use strum::VariantArray;
 
 pub(crate) struct Job<'a> {
@@ -24,6 +32,10 @@ pub(crate) struct Job<'a> {
     workers: runner::Workers,
     pub context: Context,
     pub diagnostics: Diagnostics,
+    redaction: Option<Redaction>,
+    key_rules: KeyRules,
+    /// The warnings that did not wait for the end.
+    printed: HashSet<String>,
     console: &'a Console,
 }
 
@@ -33,6 +45,27 @@ impl<'a> Job<'a> {
         audit: &AuditArgs,
         trackers: &[TrackerSpec],
         depth: Depth,
+        console: &'a Console,
+    ) -> Result<Job<'a>> {
+        Job::build(input, audit, trackers, depth, KeyRules { may_grow: false, hides_paths: false }, console)
+    }
+
+    /// Only an analysis follows a running capture. A gate must not pass on the part before a Ctrl-C.
+    pub(crate) fn analysis(args: &AnalyzeArgs, console: &'a Console) -> Result<Job<'a>> {
+        let key_rules = KeyRules { may_grow: true, hides_paths: args.redact };
+        let mut job = Job::build(&args.input, &args.audit, &args.trackers.tracker, Depth::Audit, key_rules, console)?;
+        job.redaction = args.redact.then(|| Redaction::new(args.audit.filter.attacker.as_deref()));
+        job.context.is_redacted = args.redact;
+        job.context.per = args.per.unwrap_or_default();
+        Ok(job)
+    }
+
+    fn build(
+        input: &InputArgs,
+        audit: &AuditArgs,
+        trackers: &[TrackerSpec],
+        depth: Depth,
+        mut key_rules: KeyRules,
         console: &'a Console,
     ) -> Result<Job<'a>> {
         let mut settings = audit
@@ -53,13 +86,15 @@ impl<'a> Job<'a> {
         }
 
         let (mut inputs, mut diagnostics) = (Inputs::find(&input.paths)?, Diagnostics::default());
-        let keyring = inputs.keyring(&input.reading.keys, |warning| diagnostics.warn(warning))?;
+        key_rules.may_grow &= inputs.has_pipe();
+        let keyring = inputs.keyring(&input.reading.keys, key_rules, |warning| diagnostics.warn(warning))?;
         inputs.side_files.extend(audit.profile.clone());
         let filter = &audit.filter;
         let jobs = input.reading.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         let options = Options {
             keyring: Arc::new(keyring),
             protocol: input.reading.protocol,
+            awaits_keys: key_rules.may_grow,
             settings,
             selection: Selection {
                 attacker: filter.attacker.clone(),
@@ -71,14 +106,55 @@ impl<'a> Job<'a> {
             depth,
         };
         let count = jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        Ok(Job {
+        let mut job = Job {
             inputs,
             options,
             workers: runner::Workers { count, trackers: trackers.to_vec() },
-            context: Context { settings, trackers: names, all_rows: false },
+            context: Context {
+                settings,
+                trackers: names,
+                all_rows: false,
+                per: Per::Attack,
+                window: None,
+                is_redacted: false,
+            },
             diagnostics,
+            redaction: None,
+            printed: HashSet::new(),
+            key_rules,
             console,
-        })
+        };
+        if filter.since.is_some() || filter.until.is_some() {
+            let typed = TypedWindow { since: filter.since.clone(), until: filter.until.clone() };
+            let extent = if typed.lacks_date() { job.extent()? } else { None };
+            job.context.window = Some(typed.resolve(TimeZone::try_system().unwrap_or(TimeZone::UTC), extent)?);
+        }
+        Ok(job)
+    }
+
+    /// Reads the input for the time that the chosen sessions take up.
+    fn extent(&self) -> Result<Option<Extent>> {
+        ensure!(
+            self.inputs.can_be_read_twice(),
+            "standard input or a pipe cannot be searched for the day that is meant; give the date too, as in \"2027-01-04 18:49\""
+        );
+        let (options, mut extent) = (Options { depth: Depth::Inspect, ..self.options.clone() }, None);
+        runner::run(self.inputs.open(&self.console.progress, None)?, &options, &self.workers, |event| {
+            if let Event::Session(session) = event
+                && session.attacks > 0
+                && may_be_chosen(&options.selection, &session)
+            {
+                widen(&mut extent, (session.start, session.start + session.duration));
+            }
+            anyhow::Ok(())
+        })?;
+        self.console.progress.reset();
+        Ok(extent)
+    }
+
+    /// Whether an input is followed as it is written.
+    pub(crate) fn is_running(&self) -> bool {
+        self.key_rules.may_grow
     }
 
     pub(crate) fn draft(&self, path: &Path) -> Result<Draft> {
@@ -87,25 +163,55 @@ impl<'a> Job<'a> {
 
     pub(crate) fn run(&mut self, mut consume: impl FnMut(Event, &Inputs) -> Result<()>) -> Result<()> {
         let (mut roster, selection) = (Roster::default(), &self.options.selection);
-        let outcome = runner::run(self.inputs.open(&self.console.progress)?, &self.options, &self.workers, |event| {
+        let stop = self.is_running().then(Arc::<AtomicBool>::default);
+        stop.iter().try_for_each(interrupt::catch)?;
+        let inputs = self.inputs.open(&self.console.progress, stop.as_ref())?;
+        let outcome = runner::run(inputs, &self.options, &self.workers, |mut event| {
+            match &mut event {
+                Event::File(_) => {}
+                Event::Session(session) => {
+                    roster.session(session, selection);
+                    if !may_be_chosen(selection, session) {
+                        self.diagnostics.unselected_session(session);
+                        return if self.redaction.is_some() { Ok(()) } else { consume(event, &self.inputs) };
+                    }
+                }
+                Event::Fight(fight) => {
+                    roster.fight(fight);
+                    if !narrow(fight, &self.context) {
+                        return Ok(());
+                    }
+                    roster.has_shown_attack = true;
+                }
+            }
+            if let Some(redaction) = &mut self.redaction {
+                redaction.apply(&mut event);
+            }
             match &event {
                 Event::File(file) => self.diagnostics.file(file),
                 Event::Session(session) => {
-                    roster.session(session, selection);
-                    if may_be_chosen(selection, session) {
-                        self.diagnostics.session(session);
-                    } else {
-                        self.diagnostics.unselected_session(session);
+                    self.diagnostics.session(session);
+                    // Somebody can still mend it, as by logging the keys.
+                    if let Some(problem) = self.diagnostics.take_latest_refusal().filter(|_| stop.is_some()) {
+                        self.console.warning(&problem);
+                        self.printed.insert(problem);
                     }
                 }
-                Event::Fight(_) => roster.fight(),
+                Event::Fight(_) => {}
             }
             consume(event, &self.inputs)
         });
         self.console.progress.finish_and_clear();
         outcome?;
+        self.inputs.unwritten_keys(self.key_rules).for_each(|error| self.diagnostics.warn(format!("{error:#}")));
+        if stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+            self.diagnostics.warn("Ctrl-C ended the input; open sessions were audited as far as they went".to_owned());
+        }
         // What could not be read is the likelier cause of a filter's finding nothing.
-        roster.require_a_match(selection).or_else(|error| self.diagnostics.fail_with_first_cause().and(Err(error)))
+        let matched = roster.require_a_match(selection, &self.context);
+        matched.or_else(|error| {
+            if roster.has_fights() { Err(error) } else { self.diagnostics.fail_with_first_cause().and(Err(error)) }
+        })
     }
 
     /// Hands on the fights, and fails if no session could be read.
@@ -118,10 +224,15 @@ impl<'a> Job<'a> {
     }
 
     /// Reads the fights ahead of the run itself, which is the one to tell of any trouble with the input.
-    pub(crate) fn look_ahead(&self, mut consume: impl FnMut(Box<FightReport>)) -> Result<()> {
+    pub(crate) fn look_ahead(&mut self, mut consume: impl FnMut(Box<FightReport>)) -> Result<()> {
         let workers = runner::Workers { count: self.workers.count, trackers: Vec::new() };
-        runner::run(self.inputs.open(&self.console.progress)?, &self.options, &workers, |event| {
-            if let Event::Fight(fight) = event {
+        runner::run(self.inputs.open(&self.console.progress, None)?, &self.options, &workers, |event| {
+            if let Event::Fight(mut fight) = event
+                && narrow(&mut fight, &self.context)
+            {
+                if let Some(redaction) = &mut self.redaction {
+                    redaction.fight(&mut fight);
+                }
                 consume(fight);
             }
             anyhow::Ok(())
@@ -136,6 +247,20 @@ impl<'a> Job<'a> {
 
     /// They come after the tables, where they stay in view.
     pub(crate) fn print_warnings(&self) {
-        self.warnings().iter().for_each(|warning| self.console.warning(warning));
+        self.warnings()
+            .iter()
+            .filter(|warning| !self.printed.contains(*warning))
+            .for_each(|warning| self.console.warning(warning));
     }
+}
+
+/// Drops the attacks outside the window, and returns whether any is inside. A fight with its timeline stays whole.
+fn narrow(fight: &mut FightReport, context: &Context) -> bool {
+    let Some(window) = &context.window else { return true };
+    let is_inside = |attack: &AttackRecord| window.contains(attack.at.time);
+    let is_shown = fight.attacks.iter().any(is_inside);
+    if is_shown && fight.trace.is_none() {
+        fight.keep_attacks(is_inside, &context.settings);
+    }
+    is_shown
 }

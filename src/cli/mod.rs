@@ -12,10 +12,15 @@ mod gate;
 mod holdings;
 mod inputs;
 mod inspect;
+mod interrupt;
 mod job;
+mod key_logs;
 mod pseudonyms;
+mod redaction;
 mod roster;
 mod test_tracker;
+mod typed_time;
+mod window;
 
 use anyhow::Result;
 use args::{Cli, Command};

@@ -1,6 +1,8 @@
 //! Who is in the input, so that a filter which matches nobody can be an error that offers the names.
 
-use crate::engine::{Selection, SessionReport};
+use super::window::{Extent, widen};
+use crate::engine::{FightReport, Selection, SessionReport};
+use crate::report::{Context, local_time};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
@@ -14,6 +16,9 @@ pub(crate) struct Roster {
     has_chosen_session: bool,
     chosen_attacks: u64,
     fights: u64,
+    /// When the attacks are that the other filters keep, and whether the window holds any of them.
+    attack_times: Option<Extent>,
+    pub has_shown_attack: bool,
 }
 
 /// Whether the filters may keep the session. One whose player is unknown could be anybody's.
@@ -40,16 +45,21 @@ impl Roster {
         }
     }
 
-    pub(crate) fn fight(&mut self) {
+    pub(crate) fn fight(&mut self, fight: &FightReport) {
         self.fights += 1;
+        widen(&mut self.attack_times, (fight.first().at.time, fight.last().at.time));
+    }
+
+    pub(crate) fn has_fights(&self) -> bool {
+        self.fights > 0
     }
 
     /// Fails if it is the filters' doing that there are no fights.
-    pub(crate) fn require_a_match(&self, selection: &Selection) -> Result<()> {
+    pub(crate) fn require_a_match(&self, selection: &Selection, context: &Context) -> Result<()> {
         let chooses_sessions = selection.attacker.is_some() || selection.session.is_some();
         let chooses_fights = selection.target.is_some() || selection.fight.is_some();
         if chooses_sessions && !self.has_chosen_session {
-            let names: Vec<&str> = self.attackers.iter().map(String::as_str).collect();
+            let names: Vec<&str> = self.attackers.iter().filter(|_| !context.is_redacted).map(String::as_str).collect();
             let more = if self.has_more_attackers { ", ..." } else { "" };
             let offer = match names[..] {
                 [] => "`hitaudit inspect` lists them".to_owned(),
@@ -59,6 +69,11 @@ impl Roster {
         }
         if chooses_fights && self.fights == 0 && self.chosen_attacks > 0 {
             bail!("the filters match none of the input's fights; `hitaudit analyze` without them lists every fight");
+        }
+        if let (Some(window), Some((first, last)), false) = (&context.window, self.attack_times, self.has_shown_attack)
+        {
+            let [first, last] = [first, last].map(|time| local_time(time, &window.zone));
+            bail!("there is no attack {window}; the attacks run from {first} to {last}");
         }
         Ok(())
     }

@@ -116,6 +116,7 @@ impl<T: ExtraTrackers> Auditor<T> {
                 pseudonymous,
                 attacker: if fight.guest == 0 { player.clone() } else { format!("{player} (guest {})", fight.guest) },
                 target: fight.target.clone(),
+                target_is_player: fight.target_is_player,
                 target_id: fight.target_id,
                 tally: tally(&attacks, settings, trackers.len() - Builtin::VARIANTS.len()),
                 attacks,

@@ -39,6 +39,7 @@ pub(crate) struct InputStart {
 }
 
 /// What is known of a session at its first datagram.
+#[derive(Clone)]
 pub(crate) struct NewSession {
     pub carrier: Carrier,
     /// By [`Side`]. A proxy log has none.
@@ -77,7 +78,7 @@ pub(crate) enum SessionCommand {
 pub(crate) enum Broadcast {
     /// The sessions that are open go on in this input.
     NextInput(InputStart),
-    /// A key log that was embedded in a capture.
+    /// A key log that was embedded in a capture, or the lines that one has gained.
     Secrets(Arc<str>),
 }
 

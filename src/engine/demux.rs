@@ -1,9 +1,9 @@
 //! The first stage: numbers the frames of every input, and passes each session's bytes on to its shard.
 
 use super::command::{Broadcast, FightFileText, InputStart, NewSession, SessionCommand, SessionId, Shards};
-use super::order::{Ordered, TimeOrder};
+use super::order::{Ordered, TimeOrder, WINDOW};
 use super::router::{FlowKey, Router};
-use super::{FileProblem, FileReport, InputName};
+use super::{FileProblem, FileReport, InputName, Pause};
 use crate::capture::{Direction, LinkDecoder, LinkFrame, PcapRecord, ProxyPacket, UdpDatagram, Unpacked};
 use crate::model::{Carrier, FrameId, Moment, Side, Timestamp, decode_text};
 use crate::timeline::file::{self, SessionIdentity};
@@ -85,6 +85,18 @@ impl<S: Shards> Demux<S> {
         if now > self.now() {
             self.order.flush(&mut routing(&mut self.router, input, &mut self.shards));
             self.router.advance(self.order.steady(now), &mut self.shards);
+        }
+    }
+
+    pub(super) fn handle_pause(&mut self, input: &mut OpenInput, pause: &Pause) {
+        match *pause {
+            Pause::Keys(ref text) => self.shards.broadcast(Broadcast::Secrets(Arc::clone(text))),
+            // Until then a frame may still come that belongs before those which are held.
+            Pause::Quiet(silence) if silence < WINDOW => {}
+            Pause::Quiet(silence) => {
+                self.order.flush(&mut routing(&mut self.router, input, &mut self.shards));
+                self.router.close_after(silence, &mut self.shards);
+            }
         }
     }
 

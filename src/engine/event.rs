@@ -5,6 +5,7 @@ use crate::audit::{AttackRecord, SessionAudit, Tally};
 use crate::capture::{CaptureError, Contents, UdpDatagram};
 use crate::model::{Carrier, Damage, FrameId, Refusal, RuntimeId, Span, Timestamp};
 use crate::replay::client::Arrival;
+use crate::settings::Settings;
 use crate::timeline::Fight;
 use crate::timeline::file::FightFileError;
 use std::net::SocketAddr;
@@ -107,6 +108,11 @@ impl Files {
         (self.0[0].frame_zero, &self.0[0].name)
     }
 
+    /// The same files under other names.
+    pub(crate) fn renamed(&self, mut rename: impl FnMut(&InputName) -> Arc<InputName>) -> Files {
+        Files(self.0.iter().map(|file| InputStart { frame_zero: file.frame_zero, name: rename(&file.name) }).collect())
+    }
+
     /// How many files there are.
     pub fn count(&self) -> usize {
         self.0.len()
@@ -198,6 +204,8 @@ pub struct FightReport {
     pub attacker: String,
     /// The target's name, or empty.
     pub target: String,
+    /// Whether `target` is a player's name, and not a mob's type.
+    pub target_is_player: bool,
     /// The id by which the attacks name the target.
     pub target_id: RuntimeId,
     /// Never empty.
@@ -224,6 +232,13 @@ impl FightReport {
     /// The file in which the fight starts, and the frame of its first attack.
     pub fn origin(&self) -> (&InputName, u64) {
         self.files.locate(self.first().at.frame())
+    }
+
+    /// Drops the other attacks, and counts again. At least one must be left.
+    pub(crate) fn keep_attacks(&mut self, keep: impl FnMut(&AttackRecord) -> bool, settings: &Settings) {
+        self.attacks.retain(keep);
+        self.tally = Tally::new(settings.rules(), self.tally.trackers.len());
+        self.attacks.iter().for_each(|attack| self.tally.add(attack));
     }
 
     /// Never empty, as the names themselves can be.

@@ -5,11 +5,42 @@ use super::command::Shards;
 use super::demux::{Demux, OpenInput};
 use crate::capture::{CaptureError, Format, PcapReader, ProxyLogReader, Stream};
 use crate::model::limits::FIGHT_FILE_SIZE;
-use crate::model::{Carrier, decode_text};
-use std::io::Read;
+use crate::model::{Carrier, Span, decode_text};
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::{error, fmt};
 
 /// Holds most fight files without growing.
 const USUAL_FIGHT_FILE_SIZE: usize = 256 << 10;
+
+/// News from a running capture, whose stream gives it as an error in place of bytes. The reading then goes on.
+pub(crate) enum Pause {
+    /// Nothing has come for this long.
+    Quiet(Span),
+    /// A key log has gained these lines.
+    Keys(Arc<str>),
+}
+
+/// By hand, so that it cannot show the keys.
+impl fmt::Debug for Pause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the capture paused")
+    }
+}
+
+impl fmt::Display for Pause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl error::Error for Pause {}
+
+impl From<Pause> for io::Error {
+    fn from(pause: Pause) -> io::Error {
+        io::Error::new(io::ErrorKind::WouldBlock, pause)
+    }
+}
 
 impl<S: Shards> Demux<S> {
     /// Reads what `capture::open` returned to its end or its first problem, and reports the input.
@@ -25,10 +56,15 @@ impl<S: Shards> Demux<S> {
 
     fn read_capture(&mut self, input: &mut OpenInput, stream: Stream) -> Result<(), FileProblem> {
         let mut reader = PcapReader::new(stream)?;
-        while !self.shards.is_disconnected()
-            && let Some(record) = reader.next_record()?
-        {
-            self.handle_record(input, record);
+        while !self.shards.is_disconnected() {
+            match reader.next_record() {
+                Ok(Some(record)) => self.handle_record(input, record),
+                Ok(None) => break,
+                Err(CaptureError::Io(error)) => {
+                    self.handle_pause(input, &error.downcast().map_err(CaptureError::Io)?);
+                }
+                Err(error) => return Err(error.into()),
+            }
         }
         Ok(())
     }

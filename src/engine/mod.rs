@@ -20,6 +20,7 @@ mod formats;
 #[cfg(feature = "fuzzing")]
 mod fuzzing;
 mod inline;
+mod journal;
 mod mirror;
 mod numbering;
 mod options;
@@ -39,6 +40,7 @@ pub(crate) use demux::{Demux, OpenInput};
 pub(crate) use event::{Encryption, FileProblem, Files, InputName};
 pub use event::{Event, FightReport, FileReport, SessionReport};
 pub(crate) use flow::Lifecycle;
+pub(crate) use formats::Pause;
 pub(crate) use options::{Depth, Options, Selection};
 pub(crate) use router::{FlowKey, IDLE_TIMEOUT};
 pub(crate) use shard::{Shard, ShardError, ShardOutput};

@@ -8,6 +8,8 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub keyring: Arc<Keyring>,
+    /// Whether a session's key may come after the session has started.
+    pub awaits_keys: bool,
     /// For sessions whose start was not captured.
     pub protocol: Option<u32>,
     pub settings: Settings,

@@ -97,22 +97,32 @@ impl Router {
     }
 
     fn sweep(&mut self, out: &mut impl Shards) {
-        let (now, mut ended) = (self.now, Vec::new());
+        let now = self.now;
         self.swept = now;
         self.candidates.retain(|_, (_, candidate)| now - candidate.since <= IDLE_TIMEOUT);
         self.ice_checks.retain(|_, time| now - *time <= IDLE_TIMEOUT);
+        self.close_ended_by(now, out);
+        for flow in self.flows.values().filter(|flow| !flow.has_ended && now - flow.last_seen >= SWEEP_EVERY) {
+            out.command(flow.session, SessionCommand::Idle(now - flow.last_seen));
+        }
+    }
+
+    /// Ends what this much silence after the last frame would end. The clock stays, as the input may only have stalled.
+    pub(crate) fn close_after(&mut self, silence: Span, out: &mut impl Shards) {
+        self.close_ended_by(self.now + silence, out);
+    }
+
+    fn close_ended_by(&mut self, time: Timestamp, out: &mut impl Shards) {
+        let mut ended = Vec::new();
         self.flows.retain(|_, flow| {
-            let silent = now - flow.last_seen > IDLE_TIMEOUT;
-            if !flow.has_ended && (silent || flow.expires.is_some_and(|end| end < now)) {
+            let silent = time - flow.last_seen > IDLE_TIMEOUT;
+            if !flow.has_ended && (silent || flow.expires.is_some_and(|end| end < time)) {
                 flow.has_ended = true;
                 ended.push(flow.session);
             }
             !silent
         });
-        self.pairs.sweep(&self.flows, now);
-        for flow in self.flows.values().filter(|flow| !flow.has_ended && now - flow.last_seen >= SWEEP_EVERY) {
-            out.command(flow.session, SessionCommand::Idle(now - flow.last_seen));
-        }
+        self.pairs.sweep(&self.flows, self.now);
         ended.sort_unstable();
         out.close(&ended);
     }

@@ -127,6 +127,11 @@ impl Session {
         }
     }
 
+    /// Whether it has been read far enough to show that no further key would change it.
+    pub(crate) fn needs_no_key(&self) -> bool {
+        self.timeline.attacks > 0 || self.encryption(self.refusal.as_ref()) == Encryption::KeyFits
+    }
+
     pub(crate) fn clock_fault(&mut self, kind: DamageKind, at: Moment) {
         self.timeline.distrust_clock(kind, at.time - BUSY, at);
     }

@@ -2,6 +2,7 @@
 
 use super::auditor::{Auditor, EndedSession, ExtraTrackers};
 use super::command::{Broadcast, SessionCommand, SessionId};
+use super::journal::{Journal, SESSION_ROOM, SHARD_ROOM};
 use super::saved::FightFiles;
 use super::session::Session;
 use super::store::{FightStore, Stored};
@@ -44,6 +45,15 @@ pub(crate) type Emit<'a> = &'a mut dyn FnMut(ShardOutput) -> Result<(), ShardErr
 struct LiveSession<H> {
     session: Session,
     finished_fights: Vec<Stored<H>>,
+    /// While its key may still come.
+    journal: Option<Journal>,
+}
+
+impl<H> LiveSession<H> {
+    /// Returns the bytes that this frees.
+    fn drop_journal(&mut self) -> usize {
+        self.journal.take().map_or(0, |journal| journal.size)
+    }
 }
 
 pub(crate) struct Shard<S: FightStore, T> {
@@ -53,6 +63,8 @@ pub(crate) struct Shard<S: FightStore, T> {
     auditor: Auditor<T>,
     live: FxHashMap<SessionId, Box<LiveSession<S::Handle>>>,
     saved: FxHashMap<SessionId, FightFiles<S::Handle>>,
+    /// The bytes in all journals.
+    journaled: usize,
 }
 
 impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
@@ -64,11 +76,21 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             auditor: Auditor::new(trackers),
             live: FxHashMap::default(),
             saved: FxHashMap::default(),
+            journaled: 0,
         }
     }
 
     pub(crate) fn add_keys(&mut self, text: &str) -> Result<(), KeyError> {
-        Arc::make_mut(&mut self.options.keyring).add(text)
+        Arc::make_mut(&mut self.options.keyring).add(text)?;
+        for live in self.live.values_mut() {
+            if let Some(journal) = &live.journal {
+                journal.replay(&mut live.session, &self.options, &mut self.buffers);
+                if live.session.needs_no_key() {
+                    self.journaled -= live.drop_journal();
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes any number of one session's datagrams or logged packets.
@@ -81,6 +103,12 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         let Some(live) = self.live.get_mut(&id) else { return Ok(()) };
         for (side, at, bytes) in traffic {
             live.session.receive(side, at, bytes, &self.options.keyring, &mut self.buffers);
+            if let Some(journal) = &mut live.journal {
+                self.journaled += journal.traffic(side, at, bytes);
+                if live.session.needs_no_key() || journal.size > SESSION_ROOM || self.journaled > SHARD_ROOM {
+                    self.journaled -= live.drop_journal();
+                }
+            }
         }
         while let Some(fight) = live.session.timeline.take_fight() {
             if self.options.depth != Depth::Inspect {
@@ -94,14 +122,20 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
     pub(crate) fn handle_command(&mut self, id: SessionId, command: SessionCommand) -> Result<(), ShardError> {
         match command {
             SessionCommand::Open(new) => {
+                let journal = self.options.awaits_keys.then(|| Journal::new((*new).clone()));
                 let session = Session::new(*new, self.options.protocol);
-                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new() }));
+                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new(), journal }));
             }
             SessionCommand::Truncated(captured) => self.update(id, |session| session.cut_at = Some(captured)),
             SessionCommand::Idle(silence) => self.update(id, |session| session.idle(silence)),
-            SessionCommand::ClockFault(kind, at) => self.update(id, |session| session.clock_fault(kind, at)),
+            SessionCommand::ClockFault(kind, at) => {
+                self.update(id, |session| session.clock_fault(kind, at));
+                if let Some(journal) = self.live.get_mut(&id).and_then(|live| live.journal.as_mut()) {
+                    journal.clock_fault(kind, at);
+                }
+            }
             SessionCommand::Discard => {
-                if let Some(live) = self.live.remove(&id) {
+                if let Some(live) = self.remove(id) {
                     self.store.discard(live.finished_fights.into_iter().map(|fight| fight.handle))?;
                 }
             }
@@ -112,6 +146,12 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             SessionCommand::SkipDtls => self.update(id, Session::skip_dtls),
         }
         Ok(())
+    }
+
+    fn remove(&mut self, id: SessionId) -> Option<Box<LiveSession<S::Handle>>> {
+        let mut live = self.live.remove(&id)?;
+        self.journaled -= live.drop_journal();
+        Some(live)
     }
 
     fn update(&mut self, id: SessionId, change: impl FnOnce(&mut Session)) {
@@ -131,7 +171,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
     }
 
     pub(crate) fn close(&mut self, id: SessionId, emit: Emit<'_>) -> Result<(), ShardError> {
-        let fights = if let Some(live) = self.live.remove(&id) {
+        let fights = if let Some(live) = self.remove(id) {
             self.close_live(id, *live, emit)?
         } else if let Some(files) = self.saved.remove(&id) {
             self.close_saved(files, emit)?
@@ -143,7 +183,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
 
     /// Returns how many fights it numbered.
     fn close_live(&mut self, id: SessionId, live: LiveSession<S::Handle>, emit: Emit<'_>) -> Result<u64, ShardError> {
-        let LiveSession { mut session, finished_fights: mut fights } = live;
+        let LiveSession { mut session, finished_fights: mut fights, .. } = live;
         let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.buffers);
         let (files, start) = (report.files.clone(), report.start);
         emit(ShardOutput::Session(Box::new(report)))?;

@@ -5,7 +5,9 @@
 
 use super::Sink;
 use crate::engine::FightReport;
+use crate::model::Timestamp;
 use crate::report::columns::{AttackRow, Column, Values, columns};
+use crate::report::totals::{Cell, Per, Row, Totals};
 use crate::report::{Context, Summary};
 use polars_arrow::array::{ArrayRef, BooleanArray, MutableBinaryViewArray, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
@@ -31,12 +33,29 @@ enum Writer<W: Write> {
 
 type Pending = (Arc<FightReport>, usize);
 
-pub(crate) struct Export<W: Write> {
+/// A row for each attack.
+struct Attacks<W: Write> {
     columns: Vec<Column>,
     writer: Writer<W>,
     /// Fights overlap, so a session's rows wait here until no later fight can come before them.
     unordered: Vec<Pending>,
     ready: Vec<Pending>,
+}
+
+/// A row for each fight or player.
+struct Sums<W: Write> {
+    totals: Totals,
+    writer: Writer<W>,
+    ready: Vec<Row>,
+}
+
+/// Columns with their names.
+type Batch<'a> = Vec<(&'a str, ArrayRef)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Csv,
+    Parquet,
 }
 
 fn io_error(error: PolarsError) -> io::Error {
@@ -46,29 +65,18 @@ fn io_error(error: PolarsError) -> io::Error {
     }
 }
 
-pub(crate) fn csv<W: Write>(out: W, context: &Context) -> io::Result<Export<W>> {
-    let columns = columns(context);
-    let empty = csv_frame(&columns, &[]).map_err(io_error)?;
-    let writer = CsvWriter::new(out).with_float_scientific(Some(false)).n_threads(1);
-    let writer = Writer::Csv(writer.batched(empty.schema()).map_err(io_error)?);
-    Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
-}
-
-pub(crate) fn parquet<W: Write>(out: W, context: &Context) -> io::Result<Export<BufWriter<W>>> {
-    let columns = columns(context);
-    let field = |column: &Column| Field::new((&column.name).into(), array(&column.values, &[]).dtype().clone(), true);
-    let options = WriteOptions {
-        statistics: StatisticsOptions::empty(),
-        version: Version::V1,
-        compression: CompressionOptions::Snappy,
-        data_page_size: None,
-    };
-    // polars writes its metadata a few bytes at a time, and flushes after the footer.
-    let out = BufWriter::with_capacity(1 << 16, out);
-    let file =
-        FileWriter::try_new(out, columns.iter().map(field).collect::<ArrowSchema>(), options).map_err(io_error)?;
-    let writer = Writer::Parquet { file: Box::new(file), settings: context.settings.to_profile() };
-    Ok(Export { columns, writer, unordered: Vec::new(), ready: Vec::new() })
+pub(super) fn sink(kind: Kind, out: impl Write + 'static, context: &Context) -> io::Result<Box<dyn Sink>> {
+    // polars writes Parquet's metadata a few bytes at a time, and flushes after the footer. It never flushes CSV.
+    let out = BufWriter::with_capacity(if kind == Kind::Parquet { 1 << 16 } else { 0 }, out);
+    Ok(if context.per == Per::Attack {
+        let columns = columns(context);
+        let writer = Writer::new(kind, out, kind.attacks(&columns, &[]), context).map_err(io_error)?;
+        Box::new(Attacks { columns, writer, unordered: Vec::new(), ready: Vec::new() })
+    } else {
+        let totals = Totals::new(context);
+        let writer = Writer::new(kind, out, kind.sums(&totals.blank(), &[]), context).map_err(io_error)?;
+        Box::new(Sums { totals, writer, ready: Vec::new() })
+    })
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
@@ -76,48 +84,100 @@ fn inert(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
 }
 
-fn texts<T: AsRef<str>>(texts: impl Iterator<Item = Option<T>>) -> ArrayRef {
+fn strings<T: AsRef<str>>(texts: impl Iterator<Item = Option<T>>) -> ArrayRef {
     Utf8ViewArray::from(MutableBinaryViewArray::<str>::from_iterator(texts)).boxed()
 }
 
-fn array(values: &Values, rows: &[AttackRow<'_>]) -> ArrayRef {
-    let rows = rows.iter().copied();
-    match values {
-        Values::Text(get) => texts(rows.map(get)),
-        Values::Count(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
-        Values::Id(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
-        Values::Real(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
-        Values::Flag(get) => rows.map(get).collect::<BooleanArray>().boxed(),
-        Values::Time(get) => {
-            let micros: PrimitiveArray<_> = rows.map(|row| Some(get(row)?.0.div_euclid(1000))).collect();
-            micros.to(ArrowDataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))).boxed()
+impl Kind {
+    fn texts<'a>(self, texts: impl Iterator<Item = Option<&'a str>>) -> ArrayRef {
+        if self == Kind::Csv { strings(texts.map(|text| text.map(inert))) } else { strings(texts) }
+    }
+
+    fn times(self, times: impl Iterator<Item = Option<Timestamp>>) -> ArrayRef {
+        if self == Kind::Csv {
+            return strings(times.map(|time| time.map(|time| time.to_string())));
         }
+        let micros: PrimitiveArray<_> = times.map(|time| Some(time?.0.div_euclid(1000))).collect();
+        micros.to(ArrowDataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))).boxed()
+    }
+
+    fn attacks<'a>(self, columns: &'a [Column], rows: &[AttackRow<'_>]) -> Batch<'a> {
+        let array = |values: &Values| {
+            let rows = rows.iter().copied();
+            match values {
+                Values::Text(get) => self.texts(rows.map(get)),
+                Values::Count(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+                Values::Id(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+                Values::Real(get) => rows.map(get).collect::<PrimitiveArray<_>>().boxed(),
+                Values::Flag(get) => rows.map(get).collect::<BooleanArray>().boxed(),
+                Values::Time(get) => self.times(rows.map(get)),
+            }
+        };
+        columns.iter().map(|column| (column.name.as_str(), array(&column.values))).collect()
+    }
+
+    fn sums<'a>(self, blank: &'a Row, rows: &[Row]) -> Batch<'a> {
+        let array = |index: usize, kind: &Cell| {
+            macro_rules! cells {
+                ($kind:path) => {
+                    rows.iter().map(|row| if let $kind(value) = &row.0[index].1 { value.as_ref() } else { None })
+                };
+            }
+            match kind {
+                Cell::Text(_) => self.texts(cells!(Cell::Text).map(|text| text.map(String::as_str))),
+                Cell::Count(_) => cells!(Cell::Count).map(Option::<&_>::copied).collect::<PrimitiveArray<_>>().boxed(),
+                Cell::Id(_) => cells!(Cell::Id).map(Option::<&_>::copied).collect::<PrimitiveArray<_>>().boxed(),
+                Cell::Real(_) => cells!(Cell::Real).map(Option::<&_>::copied).collect::<PrimitiveArray<_>>().boxed(),
+                Cell::Time(_) => self.times(cells!(Cell::Time).map(Option::<&_>::copied)),
+            }
+        };
+        blank.0.iter().enumerate().map(|(index, (name, kind))| (name.as_str(), array(index, kind))).collect()
     }
 }
 
-fn csv_frame(columns: &[Column], rows: &[AttackRow<'_>]) -> PolarsResult<DataFrame> {
-    let column = |Column { name, values }: &Column| {
-        let array = match values {
-            Values::Text(get) => texts(rows.iter().map(|&row| get(row).map(inert))),
-            Values::Time(get) => texts(rows.iter().map(|&row| get(row).map(|time| time.to_string()))),
-            _ => array(values, rows),
-        };
-        Series::from_arrow(name.into(), array).map(Into::into)
-    };
-    DataFrame::new(rows.len(), columns.iter().map(column).collect::<PolarsResult<_>>()?)
+fn height(batch: &Batch<'_>) -> usize {
+    batch.first().map_or(0, |(_, array)| array.len())
+}
+
+fn frame(batch: Batch<'_>) -> PolarsResult<DataFrame> {
+    let height = height(&batch);
+    let columns = batch.into_iter().map(|(name, array)| Series::from_arrow(name.into(), array).map(Into::into));
+    DataFrame::new(height, columns.collect::<PolarsResult<_>>()?)
 }
 
 impl<W: Write> Writer<W> {
-    fn write(&mut self, columns: &[Column], rows: &[AttackRow<'_>]) -> PolarsResult<()> {
+    /// `empty` shows the columns.
+    fn new(kind: Kind, out: W, empty: Batch<'_>, context: &Context) -> PolarsResult<Writer<W>> {
+        if kind == Kind::Csv {
+            let writer = CsvWriter::new(out).with_float_scientific(Some(false)).n_threads(1);
+            return Ok(Writer::Csv(writer.batched(frame(empty)?.schema())?));
+        }
+        let fields = empty.into_iter().map(|(name, array)| Field::new(name.into(), array.dtype().clone(), true));
+        let options = WriteOptions {
+            statistics: StatisticsOptions::empty(),
+            version: Version::V1,
+            compression: CompressionOptions::Snappy,
+            data_page_size: None,
+        };
+        let file = FileWriter::try_new(out, fields.collect::<ArrowSchema>(), options)?;
+        Ok(Writer::Parquet { file: Box::new(file), settings: context.settings.to_profile() })
+    }
+
+    fn kind(&self) -> Kind {
+        if matches!(self, Writer::Csv(_)) { Kind::Csv } else { Kind::Parquet }
+    }
+
+    fn write(&mut self, batch: Batch<'_>) -> PolarsResult<()> {
         let file = match self {
-            Writer::Csv(writer) => return writer.write_batch(&csv_frame(columns, rows)?),
+            Writer::Csv(writer) => return writer.write_batch(&frame(batch)?),
             Writer::Parquet { file, .. } => file,
         };
-        let arrays: Vec<ArrayRef> = columns.iter().map(|column| array(&column.values, rows)).collect();
+        let height = height(&batch);
+        let arrays: Vec<ArrayRef> = batch.into_iter().map(|(_, array)| array).collect();
         let encodings = arrays.iter().map(|array| get_dtype_encoding(array.dtype())).collect();
-        let batch = RecordBatch::try_new(rows.len(), Arc::new(file.schema().clone()), arrays)?;
+        let batch = RecordBatch::try_new(height, Arc::new(file.schema().clone()), arrays)?;
         let group = row_group_iter(batch, encodings, file.parquet_schema().fields().to_vec(), file.options());
-        file.write(rows.len() as u64, group)
+        file.write(height as u64, group)
     }
 
     fn finish(&mut self) -> PolarsResult<()> {
@@ -131,7 +191,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
-impl<W: Write> Export<W> {
+impl<W: Write> Attacks<W> {
     /// Releases the rows before this attack number, or all of them.
     fn release(&mut self, before: Option<u32>) {
         let number = |(fight, index): &Pending| fight.attacks[*index].number;
@@ -148,14 +208,14 @@ impl<W: Write> Export<W> {
         for batch in self.ready[..count].chunks(BATCH_ROWS) {
             let rows: Vec<_> =
                 batch.iter().map(|(fight, index)| AttackRow { fight, attack: &fight.attacks[*index] }).collect();
-            self.writer.write(&self.columns, &rows).map_err(io_error)?;
+            self.writer.write(self.writer.kind().attacks(&self.columns, &rows)).map_err(io_error)?;
         }
         self.ready.drain(..count);
         Ok(())
     }
 }
 
-impl<W: Write> Sink for Export<W> {
+impl<W: Write> Sink for Attacks<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         let same_session = self.unordered.first().is_some_and(|(other, _)| Arc::ptr_eq(&other.session, &fight.session));
         self.release(same_session.then_some(fight.first().number));
@@ -166,6 +226,28 @@ impl<W: Write> Sink for Export<W> {
     fn finish(&mut self, _: &Summary) -> io::Result<()> {
         self.release(None);
         self.write_ready(1)?;
+        self.writer.finish().map_err(io_error)
+    }
+}
+
+impl<W: Write> Sums<W> {
+    fn write_ready(&mut self) -> io::Result<()> {
+        let rows = std::mem::take(&mut self.ready);
+        let Some(first) = rows.first() else { return Ok(()) };
+        self.writer.write(self.writer.kind().sums(first, &rows)).map_err(io_error)
+    }
+}
+
+impl<W: Write> Sink for Sums<W> {
+    fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
+        self.ready.extend(self.totals.add(fight));
+        // These rows carry their names, which makes them several times an attack's size.
+        if self.ready.len() < BATCH_ROWS / 4 { Ok(()) } else { self.write_ready() }
+    }
+
+    fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        self.ready.extend(self.totals.rest(summary));
+        self.write_ready()?;
         self.writer.finish().map_err(io_error)
     }
 }

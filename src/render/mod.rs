@@ -50,10 +50,10 @@ impl OutputFormat {
 
     pub(crate) fn sink(self, out: impl Write + Send + 'static, context: &Context) -> io::Result<Box<dyn Sink>> {
         Ok(match self {
-            OutputFormat::Csv => Box::new(dataframe::csv(out, context)?),
-            OutputFormat::Parquet => Box::new(dataframe::parquet(out, context)?),
             OutputFormat::Json => Box::new(json::Json::new(out, context)),
             OutputFormat::Html => Box::new(html::Html::new(out, context)),
+            OutputFormat::Csv => dataframe::sink(dataframe::Kind::Csv, out, context)?,
+            OutputFormat::Parquet => dataframe::sink(dataframe::Kind::Parquet, out, context)?,
             OutputFormat::Markdown => Box::new(Tables::new(out, Style::Markdown, context)),
         })
     }

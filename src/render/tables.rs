@@ -2,9 +2,11 @@
 
 use super::aside::Aside;
 use super::{Page, Sink, Style};
+use crate::audit::SessionAudit;
 use crate::engine::FightReport;
 use crate::report::{
-    Context, Summary, closing_answer, fight_document, fights_left_out, is_fight_shown, overview, warnings,
+    Context, Summary, closing_answer, fight_document, fights_left_out, is_fight_shown, overview, session_verdict,
+    warnings,
 };
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
@@ -16,6 +18,8 @@ pub(crate) struct Tables<W: Write> {
     style: Style,
     context: Context,
     fights: u64,
+    /// That of the last fight which was written at once.
+    session: Option<Arc<SessionAudit>>,
 }
 
 impl<W: Write> Tables<W> {
@@ -26,11 +30,11 @@ impl<W: Write> Tables<W> {
             style,
             context: context.clone(),
             fights: 0,
+            session: None,
         }
     }
 
     /// For a running capture, whose end may be hours away: each fight is written at once, and the answer comes last.
-    #[expect(dead_code, reason = "no input is followed while it runs")]
     pub(crate) fn streaming(self) -> Tables<W> {
         Tables { waiting: None, ..self }
     }
@@ -39,6 +43,12 @@ impl<W: Write> Tables<W> {
 impl<W: Write> Sink for Tables<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         self.fights += 1;
+        if self.waiting.is_none()
+            && self.session.replace(Arc::clone(&fight.session)).is_none_or(|last| !Arc::ptr_eq(&last, &fight.session))
+        {
+            self.page.write(&session_verdict(fight, &self.context))?;
+            self.page.out.flush()?;
+        }
         if !is_fight_shown(self.fights, &self.context) {
             return Ok(());
         }

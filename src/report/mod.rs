@@ -18,6 +18,7 @@ mod fight;
 mod fouls;
 pub(crate) mod gate;
 pub(crate) mod inspect;
+mod narrowing;
 mod numbers;
 mod overview;
 mod players;
@@ -27,14 +28,16 @@ mod server_table;
 mod summary;
 mod text;
 mod threshold;
+pub(crate) mod totals;
 pub(crate) mod tracker_test;
 pub(crate) mod web;
 
 pub(crate) use document::{Align, Block, Document, Table};
 pub(crate) use explain::{explain, explain_record};
 pub(crate) use fight::{fight_document, fights_left_out, is_fight_shown};
+pub(crate) use narrowing::{Window, local_time};
 pub(crate) use overview::{closing_answer, overview, warnings};
-pub(crate) use players::Unread;
+pub(crate) use players::{Unread, session_verdict};
 pub(crate) use summary::Summary;
 pub(crate) use text::{Role, Text};
 
@@ -48,6 +51,9 @@ pub(crate) struct Context {
     pub trackers: Vec<String>,
     /// Whether tables meant for reading show every fight and foul.
     pub all_rows: bool,
+    pub per: totals::Per,
+    pub window: Option<Window>,
+    pub is_redacted: bool,
 }
 
 /// The line that ends every document, so that a result is never quoted without its assumptions.

@@ -2,6 +2,7 @@
 
 use super::answer::answer;
 use super::counts::{causes, counts, range_note, status_lines};
+use super::narrowing::narrowing;
 use super::numbers::counted;
 use super::players::{fouls_by_player, verdicts};
 use super::server_table::{server_table_details, server_table_finding};
@@ -15,6 +16,7 @@ pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     document.lines(summary.reports.as_ref().map(|outcome| Text::new(Role::Strong, server_table_finding(outcome))));
     document.heading(answer(summary).sentence);
     document.append(verdicts(&summary.players, context));
+    document.append(narrowing(summary, context));
     if let Some(outcome) = &summary.reports {
         document.heading("The server's table");
         document.append(server_table_details(outcome, context));

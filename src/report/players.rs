@@ -5,6 +5,7 @@ use super::numbers::counted;
 use super::reason::{UNREAD, reason};
 use super::text::text;
 use super::{Context, Document, Role, Table, Text};
+use crate::audit::SessionAudit;
 use crate::audit::verdict::{Findings, Verdict};
 use crate::engine::FightReport;
 use crate::model::Timestamp;
@@ -202,4 +203,15 @@ pub(super) fn fouls_by_player(players: &Players, context: &Context) -> Table {
 /// The table with no rows yet.
 pub(super) fn players_table(context: &Context) -> Table {
     with_total_columns(Table::default().left(["Player", "Fits"]).right(["sessions"]), context)
+}
+
+/// Heads a session's fights in a running capture, where the players' verdicts may be hours away.
+pub(crate) fn session_verdict(fight: &FightReport, context: &Context) -> Document {
+    let SessionAudit { facts, findings, .. } = &*fight.session;
+    let judged = format!("Judged {} of {}", findings.judged, counted(findings.attacks, "attack"));
+    let mut document = Document::default();
+    document.heading(text![format!("Session {} ended   ", facts.number), Identity::of(fight).name()]);
+    let grounds = format!("{judged}. {}", reason(findings, &context.settings));
+    document.lines([text!["This session, as far as it was read: ", verdict_line(findings.verdict(), &grounds)]]);
+    document
 }

@@ -1,6 +1,7 @@
 //! The run, its fights and its summary as data for programs. `docs/columns.md` describes them.
 
 use super::answer::answer;
+use super::narrowing::notes;
 use super::numbers::{game_version, rounded};
 use super::players::{Identity, Player};
 use super::server_table::server_table_record;
@@ -75,6 +76,11 @@ pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
         },
         "check_quality": check_quality_record(summary, context),
         "reports": summary.reports.as_ref().map(server_table_record),
+        "window": context.window.as_ref().map(|window| {
+            let [since, until] = [window.since, window.until].map(|end| end.map(|time| time.to_string()));
+            json!({ "since": since, "until": until })
+        }),
+        "notes": notes(summary, context),
         "warnings": summary.warnings,
     })
 }

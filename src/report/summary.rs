@@ -1,6 +1,7 @@
 //! What is left of a run once its fights have streamed past.
 
 use super::counts::Totals;
+use super::narrowing::proven;
 use super::players::{Identity, Players, Session};
 use super::threshold::Deviations;
 use crate::audit::{SessionAudit, Tally};
@@ -35,6 +36,8 @@ pub(crate) struct Summary {
     /// The paths of the files in which a fight starts.
     pub captures: BTreeSet<String>,
     pub tally: Tally,
+    /// Of the attacks shown. The verdicts count those of whole sessions.
+    pub proven: u64,
     pub client_fits: BTreeMap<ClientFit, u64>,
     /// The sessions with most unexplained fouls, and then with most fouls.
     pub notable: Vec<SessionLine>,
@@ -63,6 +66,7 @@ impl Summary {
             captures: BTreeSet::new(),
             rules,
             tally: Tally::new(rules, trackers),
+            proven: 0,
             client_fits: BTreeMap::new(),
             notable: Vec::new(),
             players: Players::default(),
@@ -86,6 +90,7 @@ impl Summary {
         open.tally.merge(&fight.tally);
         self.deviations.add(fight, self.rules);
         self.fights += 1;
+        self.proven += proven(&fight.attacks);
         let capture = &fight.origin().0.path;
         if !self.captures.contains(capture) {
             self.captures.insert(capture.clone());

@@ -11,10 +11,13 @@
 mod dispatch;
 pub(crate) mod external;
 mod input_order;
+mod pipe;
 mod preview;
 mod reader;
 mod spool;
 mod worker;
+
+pub(crate) use pipe::Watch;
 
 use crate::capture::Stream;
 use crate::engine::{Collator, Event, InputName, Options, Shard, ShardOutput};
@@ -42,6 +45,8 @@ pub(crate) struct Input {
     pub open: Opener,
     /// Opens it for a look at its start, unless it can be read only once.
     pub preview: Option<Opener>,
+    /// For a pipe, which may hold a running capture.
+    pub watch: Option<Watch>,
     /// Found in a folder, under a name that does not promise a recording.
     pub incidental: bool,
 }

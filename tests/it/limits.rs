@@ -127,14 +127,14 @@ fn a_full_disk_leaves_the_old_output_and_no_new_one() {
 }
 
 #[test]
-fn an_interrupt_leaves_no_file() {
+fn a_kill_leaves_no_file() {
     let sandbox = Sandbox::new();
     let mut child = sandbox.command("analyze - -o out.csv").stdin(Stdio::piped()).spawn().unwrap();
     // A pipe holds less than this, so once it is written the program is reading, and has its draft open.
     let mut input = child.stdin.take().unwrap();
     input.write_all(&pcap::write(&pcap::read(&fixture("duel-snap.pcap")))).unwrap();
-    sandbox.shell(&format!("kill -INT {}", child.id())).exits(0);
-    assert_eq!((child.wait().unwrap().signal(), sandbox.list(".")), (Some(2), Vec::new()));
+    sandbox.shell(&format!("kill -TERM {}", child.id())).exits(0);
+    assert_eq!((child.wait().unwrap().signal(), sandbox.list(".")), (Some(15), Vec::new()));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod actors;
 mod analyze;
+mod appeals;
 mod clocks;
 mod compare;
 mod damage;
@@ -21,6 +22,7 @@ mod parquet;
 mod peers;
 mod players;
 mod proxy_logs;
+mod running;
 mod samples;
 mod sandbox;
 mod simulated;
@@ -28,6 +30,7 @@ mod simulated;
 mod simulator;
 mod support;
 mod threshold;
+mod totals;
 mod trackers;
 mod verdicts;
 mod walkthroughs;

@@ -22,7 +22,8 @@ function playerScreen(player) {
   const others = player.fights.length > 1 && fightList('own_fights', player.fights);
   const heading = html('h1', { tabindex: -1 }, styled(player.name));
   const back = html('nav', {}, linkTo({}, {}, '← ', phrase('back')));
-  const element = html('div', { class: 'screen' }, back, verdictOf(player, heading), holder, others.element, leftOutNote());
+  const parts = [back, verdictOf(player, heading), filterNotes(), holder, others.element, leftOutNote()];
+  const element = html('div', { class: 'screen' }, ...parts);
 
   /** Returns the tab's subject, or nothing if the page does not hold the attack. */
   function show(fight, place) {

@@ -42,6 +42,10 @@ function leftOutNote() {
   return contents.left_out && html('p', { class: 'caveat left-out' }, styled(contents.left_out));
 }
 
+function filterNotes() {
+  return summary.notes.length > 0 && html('p', { class: 'caveat' }, summary.notes.join(' '));
+}
+
 function figuresSection({ findings, apart }) {
   return html(
     'section',
@@ -63,6 +67,7 @@ function firstScreen() {
     html('p', { id: 'scope' }, html('strong', {}, phrase('title')), findings && [' · ', styled(findings.scope)]),
     html('h1', { id: 'verdict' }, finding, ' ', html('small', {}, judged)),
     PLAYERS.length > 0 && playersSection(),
+    filterNotes(),
     leftOutNote(),
     warnings.length > 0 && warningsCard(),
     summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),

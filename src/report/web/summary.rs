@@ -5,6 +5,7 @@ use crate::check::Cause;
 use crate::report::answer::{Headline, answer};
 use crate::report::counts::{cause_label, causes, counts_table, range_note};
 use crate::report::fight::fit_meaning;
+use crate::report::narrowing::notes;
 use crate::report::numbers::{UNKNOWN, counted};
 use crate::report::overview::scope;
 use crate::report::server_table::server_table;
@@ -17,6 +18,8 @@ pub(crate) struct SummaryView {
     headline: Headline,
     /// Whose report it is.
     title: Text,
+    /// What the filters hide from the verdicts.
+    notes: Vec<String>,
     /// `None` with no fights.
     findings: Option<Findings>,
     apart: Vec<String>,
@@ -40,6 +43,7 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
     SummaryView {
         headline: answer(summary).headline,
         title: title(summary),
+        notes: notes(summary, context),
         findings: (summary.fights > 0).then(|| Findings {
             scope: text![captures(summary), " · ", scope(summary)],
             counts: counts_table(&summary.tally, context),
