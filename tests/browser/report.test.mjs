@@ -171,8 +171,9 @@ for (const [fixture, ...options] of [
     const lines = terminal.split('\n').map(squeezed);
     const rows = async (page, scope) => (await cells(page, scope)).map((row) => squeezed(row.join(' ')));
     await viewing(report, async (page) => {
-      const sentences = await page.locator('#verdict, #summary .apart p, #summary .apart li').allTextContents();
-      const tables = [...(await rows(page, '#counts')), ...(await rows(page, '#by_player'))];
+      const sentences = await page.locator('#verdict, #quality > p, #summary .apart p, #summary .apart li').allTextContents();
+      const tables = (await Promise.all(['#counts', '#by_player', '#quality'].map((id) => rows(page, id)))).flat();
+      assert.equal(await page.locator('#quality').count(), Number(terminal.includes('How good is the check?')));
       for (const line of [...sentences, ...tables]) assert.ok(lines.includes(line), line);
       const players = await page.locator('#players .player').evaluateAll((all) =>
         all.map((player) => {
@@ -308,6 +309,7 @@ test('--model narrows the view, and --reports shows its match', async () => {
     assert.doesNotMatch(await textOf(page, 'main'), /\backed\b/);
     assert.match(await textOf(page, '#reports'), /interpolated positions/);
     assert.deepEqual((await cells(page, '#reports')).map(([title]) => title), ['foul 1', 'foul 5', 'foul 6']);
+    assert.equal(await textOf(page, '#table_finding'), json.reports.finding);
     await follow(page, 'foul 5');
     assert.match(await textOf(page, '.finding'), /^Attack 14 .*Foul 5: it landed 0\.354/);
   });

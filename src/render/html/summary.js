@@ -65,12 +65,14 @@ function firstScreen() {
     'div',
     { class: 'screen' },
     html('p', { id: 'scope' }, html('strong', {}, phrase('title')), findings && [' · ', styled(findings.scope)]),
+    summary.table_finding && html('p', { id: 'table_finding' }, html('strong', {}, summary.table_finding)),
     html('h1', { id: 'verdict' }, finding, ' ', html('small', {}, judged)),
     PLAYERS.length > 0 && playersSection(),
     filterNotes(),
     leftOutNote(),
     warnings.length > 0 && warningsCard(),
     summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),
+    summary.check_quality.length > 0 && card('quality', blocks(phrase('check_quality'), summary.check_quality)),
     findings && figuresSection(summary),
   );
 }

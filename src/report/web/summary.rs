@@ -8,8 +8,9 @@ use crate::report::fight::fit_meaning;
 use crate::report::narrowing::notes;
 use crate::report::numbers::{UNKNOWN, counted};
 use crate::report::overview::scope;
-use crate::report::server_table::server_table;
+use crate::report::server_table::{server_table, server_table_finding};
 use crate::report::text::text;
+use crate::report::threshold::check_quality;
 use crate::report::{Context, Document, Role, Summary, Table, Text};
 use serde::Serialize;
 
@@ -25,7 +26,10 @@ pub(crate) struct SummaryView {
     apart: Vec<String>,
     warnings_title: String,
     warnings: Vec<Text>,
+    /// The answer to `--reports`, which leads the page.
+    table_finding: Option<String>,
     server_table: Option<Document>,
+    check_quality: Document,
 }
 
 #[derive(Serialize)]
@@ -54,6 +58,8 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
         apart: apart_lines(&summary.tally, context),
         warnings_title: counted(summary.warnings.len() as u64, "warning"),
         warnings: summary.warnings.iter().map(|warning| Text::foreign(warning)).collect(),
+        check_quality: check_quality(summary, context),
+        table_finding: summary.reports.as_ref().map(server_table_finding),
         server_table: summary.reports.as_ref().map(|outcome| server_table(outcome, context)),
     }
 }

@@ -70,6 +70,7 @@ pub(crate) const WORDING: &[(&str, &str)] = &[
     ("glossary", "What the words mean"),
     ("columns", "What the columns mean"),
     ("figures", "The figures behind the verdicts"),
+    ("check_quality", "What the check flags and catches"),
     ("by_player", "Fouls by player"),
     ("not_here", "This page does not hold what that address names."),
     ("no_fights", "None of this player’s attacks is on this page."),
