@@ -51,7 +51,7 @@ mod transport;
 
 pub use audit::AttackRecord;
 pub use capture::{Contents, Direction};
-pub use engine::{Engine, Event, FightReport, FileReport, SessionReport};
+pub use engine::{Engine, Event, FightReport, FileReport, Flag, FlagReport, SessionReport};
 pub use keys::KeyError;
 pub use model::Timestamp;
 pub use settings::Settings;

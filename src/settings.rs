@@ -1,5 +1,6 @@
 //! Everything about the check that is assumed, and its threshold. A profile is this in TOML.
 
+use crate::check::CheckChoice;
 use crate::model::toml_problem;
 use serde::{Deserialize, Serialize};
 
@@ -170,6 +171,9 @@ pub enum CpsRule {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The anti-cheat's check that is audited.
+    #[serde(skip_serializing_if = "CheckChoice::is_default")]
+    pub check: CheckChoice,
     /// Narrows the view and the gate. Both models are always computed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Model>,
@@ -202,6 +206,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
+            check: CheckChoice::default(),
             model: None,
             threshold: 0.0085,
             padding: 0.1,
@@ -244,8 +249,16 @@ pub(crate) fn parse_blocks(word: &str) -> Result<f64, String> {
 impl Settings {
     /// Reads a TOML profile. What it leaves out keeps its default.
     pub fn from_profile(text: &str) -> Result<Settings, ProfileError> {
-        let settings: Settings =
-            toml::from_str(text).map_err(|error| ProfileError::Syntax(toml_problem(text, &error)))?;
+        Settings::for_check(None, text)
+    }
+
+    /// The same, where `check` may overrule the profile's. The defaults are the chosen check's own.
+    pub(crate) fn for_check(check: Option<CheckChoice>, text: &str) -> Result<Settings, ProfileError> {
+        let syntax = |error| ProfileError::Syntax(toml_problem(text, &error));
+        let check = check.unwrap_or(toml::from_str::<Settings>(text).map_err(syntax)?.check);
+        let mut table: toml::Table = toml::from_str(&check.get().defaults().to_profile()).map_err(syntax)?;
+        table.extend(toml::from_str::<toml::Table>(text).map_err(syntax)?);
+        let settings = Settings { check, ..table.try_into().map_err(syntax)? };
         let Settings { threshold, padding, client_padding, reach, .. } = settings;
         for (key, value) in
             [("threshold", threshold), ("padding", padding), ("client_padding", client_padding), ("reach", reach)]

@@ -1,7 +1,7 @@
 //! Replays both sides of a fight, which is all that a verdict needs.
 
 use super::Findings;
-use crate::check::{PerRule, Ruling};
+use crate::check::{Case, Judgement};
 use crate::replay::client::{Client, Reconstruction, reconstruct};
 use crate::replay::server::{self, Confirmed};
 use crate::replay::{Click, ClickKind, Status};
@@ -12,8 +12,11 @@ use crate::timeline::{Calibration, Fight, SessionFacts};
 pub(crate) struct Examined {
     pub server: Vec<Result<Confirmed, Status>>,
     pub clicks: Vec<Click>,
-    pub rulings: Vec<PerRule<Ruling>>,
     pub client: Reconstruction,
+    /// Empty if there is an `absence`.
+    pub judgement: Judgement,
+    /// Why the check can say nothing of the fight. The verdict does not depend on the check.
+    pub absence: Option<Status>,
 }
 
 impl Examined {
@@ -21,8 +24,10 @@ impl Examined {
         let mut server = server::confirm(fight, facts, settings);
         let clicks = server::clicks(fight, &server, settings);
         let client = reconstruct(&Client::new(fight, &clicks, settings), &mut server, facts, calibration);
-        let rulings = settings.check().judge(fight, &server, &clicks, settings);
-        Examined { server, clicks, rulings, client }
+        let case = Case { fight, facts, calibration, server: &server, clicks: &clicks, client: &client.attacks, settings };
+        let absence = absence(fight, facts, settings);
+        let judgement = absence.map_or_else(|| settings.check().judge(&case), |_| Judgement::default());
+        Examined { server, clicks, client, judgement, absence }
     }
 
     pub(crate) fn status(&self, attack: usize) -> Status {
@@ -47,8 +52,15 @@ impl Examined {
 
     /// Roughly how much memory it takes, in bytes.
     pub(crate) fn weight(&self) -> usize {
-        let Examined { server, clicks, rulings, client } = self;
+        let Examined { server, clicks, judgement: Judgement { rulings, .. }, client, .. } = self;
         let own = size_of_val(&server[..]) + size_of_val(&clicks[..]) + size_of_val(&rulings[..]);
         own + size_of_val(&client.attacks[..]) + size_of_val(&client.arrivals[..]) + size_of_val(&client.script[..])
     }
+}
+
+pub(super) fn absence(fight: &Fight, facts: &SessionFacts, settings: &Settings) -> Option<Status> {
+    if settings.check().is_absent(facts) {
+        return Some(Status::CheckAbsent);
+    }
+    (settings.check().needs_detail() && fight.detail.is_none()).then_some(Status::NotRecorded)
 }

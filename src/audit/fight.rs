@@ -1,7 +1,7 @@
 //! Puts the server's side and the client's side of a fight together, attack by attack.
 
 use super::{AgainstLerp, AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
-use crate::check::{Evidence, PerRule, Ruling};
+use crate::check::{Evidence, Judgement, PerRule, Ruling};
 use crate::replay::client::{Arrival, ClientSide, Standing, Timings};
 use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Status, Tracker, TrackerError};
 use crate::settings::{CpsRule, Settings};
@@ -19,19 +19,20 @@ pub(crate) struct FightAudit {
 /// `trackers` are the built-in ones, and then the user's own.
 pub(crate) fn audit_fight(
     fight: &Fight,
-    examined: Examined,
+    mut examined: Examined,
     session: &SessionAudit,
     settings: &Settings,
     trackers: &mut [Box<dyn Tracker>],
 ) -> Result<FightAudit, TrackerError> {
-    let Examined { server, clicks, rulings, client } = &examined;
+    let readings = std::mem::take(&mut examined.judgement.readings);
+    let Examined { server, clicks, judgement: Judgement { rulings, .. }, client, absence } = &examined;
     let answers = trackers.iter_mut().map(|tracker| tracker.follow(&client.script));
     let answers: Vec<Vec<DVec3>> = answers.collect::<Result<_, _>>()?;
 
     let mut attacks = Vec::with_capacity(fight.attacks.len());
     for (index, attack) in fight.attacks.iter().enumerate() {
-        let status = examined.status(index);
-        let (Ok(confirmed), Some(_)) = (&server[index], attack.click) else {
+        let status = absence.unwrap_or_else(|| examined.status(index));
+        let (Ok(confirmed), Some(_), None) = (&server[index], attack.click, absence) else {
             attacks.push(record(attack, &Click::of(attack, None, settings.client_padding), status, None, settings));
             continue;
         };
@@ -40,6 +41,7 @@ pub(crate) fn audit_fight(
         let measured = measure(attack, &evidence, rulings[index], feet, session, settings);
         attacks.push(record(attack, evidence.click, status, Some(measured), settings));
     }
+    attacks.iter_mut().zip(readings).for_each(|(attack, readings)| attack.readings = readings);
     let script = if trackers.len() > Builtin::VARIANTS.len() { &client.script[..] } else { &[] };
     let lerp_rules = LerpRules::in_sight(script, attacks.len());
     Ok(FightAudit { attacks, arrivals: examined.client.arrivals, lerp_rules })
@@ -61,6 +63,7 @@ fn record(
         cps: if settings.cps == CpsRule::Swings { attack.swings } else { attack.hits },
         status,
         measured,
+        readings: Box::default(),
     }
 }
 
@@ -77,7 +80,8 @@ fn measure(
     let fouls = PerRule::from_fn(settings.rules(), |rule| {
         rulings[rule].is_foul.then(|| Foul {
             number: session.foul_number(rule, attack.number),
-            cause: settings.check().cause(rule, &rulings[rule], evidence, settings),
+            cause: rulings[rule].cause.unwrap_or_else(|| settings.check().cause(rule, &rulings[rule], evidence, settings)),
+            is_flagged: session.is_flagged(rule, attack.number),
         })
     });
     let size = client.holding.view.shape.size.unwrap_or(server.size);

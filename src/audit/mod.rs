@@ -2,6 +2,7 @@
 
 mod examine;
 mod fight;
+mod flags;
 mod record;
 mod sample;
 mod session;
@@ -10,6 +11,7 @@ pub(crate) mod verdict;
 
 pub(crate) use examine::Examined;
 pub(crate) use fight::{FightAudit, audit_fight};
+pub(crate) use flags::RaisedTrial;
 pub use record::AttackRecord;
 pub(crate) use record::{AgainstLerp, Foul, Likelihood, Measured, Replay, Shot};
 pub(crate) use sample::Sample;

@@ -28,6 +28,8 @@ pub struct AttackRecord {
     pub status: Status,
     /// Present for the statuses `judged`, `size-assumed` and `no-click`.
     pub measured: Option<Measured>,
+    /// The values of the check's own columns.
+    pub readings: Box<[Option<f64>]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +77,8 @@ pub struct Foul {
     /// From 1 within the session and the rule.
     pub number: u32,
     pub cause: Cause,
+    /// Whether the check raised a flag at it.
+    pub is_flagged: bool,
 }
 
 /// The attack as one tracker would have made it.

@@ -49,6 +49,7 @@ impl Sample {
             ticks: fight.ticks.iter().take(ticks).copied().collect(),
             attacks: fight.attacks[..=last].to_vec(),
             gaps: Vec::new(),
+            detail: None,
             ..*fight
         };
         self.ticks += fight.ticks.len();

@@ -23,6 +23,7 @@ pub enum Cause {
     ThinPadding,
     RelativeClick,
     Precision,
+    StrictReach,
     Uncertain,
     Unexplained,
 }
@@ -36,6 +37,7 @@ impl Cause {
             Cause::ThinPadding => "it would have passed had the server padded the box as much as the client does",
             Cause::RelativeClick => "the client sent the click relative to the target's feet, not in world coordinates",
             Cause::Precision => "32-bit floats are too coarse this far from the origin",
+            Cause::StrictReach => "the hit was within the game's reach, which the check measures more strictly",
             Cause::Uncertain => {
                 "an honest client could have held a box there, but the evidence does not show that it did"
             }

@@ -39,6 +39,7 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     })?;
 
     summary.end_session();
+    summary.flags = std::mem::take(&mut job.flags);
     summary.reports = adopted.or_else(|| matcher.map(Matcher::finish));
     let found = summary.reports.as_ref().and_then(|outcome| outcome.best.as_ref().filter(|_| !outcome.either_model));
     summary.players.set_unread(job.diagnostics.whose_unread.clone());

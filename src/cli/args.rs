@@ -119,6 +119,9 @@ pub(crate) struct AuditArgs {
     /// Settings in TOML: the threshold, and everything about the check that is assumed
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// The anti-cheat's check to audit: hitbox.b or oomph [default: the profile's, or hitbox.b]
+    #[arg(long, value_name = "NAME", value_parser = crate::check::CheckChoice::parse)]
+    pub check: Option<crate::check::CheckChoice>,
     /// Show and gate only this reading of the check [default: both]
     #[arg(long, value_parser = one_of(Model::VARIANTS, |model| PossibleValue::new(model.into_str()).help(crate::check::hitbox_b::rule_of(model).title)))]
     pub model: Option<Model>,

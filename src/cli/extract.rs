@@ -60,6 +60,8 @@ fn encode(
         if timeline.target_is_player {
             pseudonyms.replace(&mut timeline.target)?;
         }
+        let watches = timeline.detail.iter_mut().flat_map(|detail| &mut detail.watches);
+        watches.filter(|watch| watch.target_is_player).try_for_each(|watch| pseudonyms.replace(&mut watch.target))?;
     }
     let provenance = Provenance {
         facts,

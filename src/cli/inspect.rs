@@ -16,7 +16,7 @@ pub(crate) fn run(args: &InspectArgs, console: &Console) -> Result<()> {
         match event {
             Event::File(file) => inspection.file(&file),
             Event::Session(session) => inspection.session(&session)?,
-            Event::Fight(_) => {}
+            Event::Fight(_) | Event::Flags(_) => {}
         }
         ensure!(!console.is_closed(), NobodyListens);
         Ok(())

@@ -32,6 +32,8 @@ pub(crate) struct Job<'a> {
     workers: runner::Workers,
     pub context: Context,
     pub diagnostics: Diagnostics,
+    /// Each session's, once the run is over.
+    pub flags: Vec<FlagReport>,
     redaction: Option<Redaction>,
     key_rules: KeyRules,
     /// The warnings that did not wait for the end.
@@ -68,11 +70,14 @@ impl<'a> Job<'a> {
         mut key_rules: KeyRules,
         console: &'a Console,
     ) -> Result<Job<'a>> {
-        let mut settings = audit
-            .profile
-            .as_deref()
-            .map_or(Ok(Settings::default()), |path| load("profile", path, Settings::from_profile))?;
+        let read = |text: &str| Settings::for_check(audit.check, text);
+        let mut settings = audit.profile.as_deref().map_or_else(|| Ok(read("")?), |path| load("profile", path, read))?;
         settings.model = audit.model.or(settings.model);
+        ensure!(
+            settings.model.is_none() || settings.check.is_default(),
+            "`model` chooses a reading of hitbox.b, and {} has only one; leave it out",
+            settings.check().name()
+        );
         settings.threshold = audit.threshold.unwrap_or(settings.threshold);
         settings.padding = audit.padding.unwrap_or(settings.padding);
         settings.ack_source = audit.ack_source.unwrap_or(settings.ack_source);
@@ -119,6 +124,7 @@ impl<'a> Job<'a> {
                 is_redacted: false,
             },
             diagnostics,
+            flags: Vec::new(),
             redaction: None,
             printed: HashSet::new(),
             key_rules,
@@ -176,6 +182,9 @@ impl<'a> Job<'a> {
                         return if self.redaction.is_some() { Ok(()) } else { consume(event, &self.inputs) };
                     }
                 }
+                Event::Flags(report) => {
+                    report.flags.retain(|flag| self.context.window.as_ref().is_none_or(|it| it.contains(flag.at.time)))
+                }
                 Event::Fight(fight) => {
                     roster.fight(fight);
                     if !narrow(fight, &self.context) {
@@ -197,6 +206,7 @@ impl<'a> Job<'a> {
                         self.printed.insert(problem);
                     }
                 }
+                Event::Flags(report) => self.flags.push(FlagReport::clone(report)),
                 Event::Fight(_) => {}
             }
             consume(event, &self.inputs)
@@ -218,7 +228,7 @@ impl<'a> Job<'a> {
     pub(crate) fn audit(&mut self, mut consume: impl FnMut(Box<FightReport>, &Inputs) -> Result<()>) -> Result<()> {
         self.run(|event, inputs| match event {
             Event::Fight(fight) => consume(fight, inputs),
-            Event::Session(_) | Event::File(_) => Ok(()),
+            Event::Session(_) | Event::File(_) | Event::Flags(_) => Ok(()),
         })?;
         self.diagnostics.require_a_session().inspect_err(|_| self.print_warnings())
     }

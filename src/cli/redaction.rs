@@ -36,6 +36,15 @@ impl Redaction {
                 session.player = session.player.as_deref().map(|name| self.player(name));
             }
             Event::Fight(fight) => self.fight(fight),
+            Event::Flags(report) => {
+                report.attacker = self.player(&report.attacker);
+                for flag in &mut report.flags {
+                    flag.files = flag.files.renamed(|name| self.input(name));
+                    if flag.target_is_player {
+                        flag.target = self.player(&flag.target);
+                    }
+                }
+            }
         }
     }
 

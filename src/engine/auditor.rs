@@ -2,12 +2,13 @@
 
 use super::shard::{Emit, ShardError, ShardOutput};
 use super::store::{FightStore, Stored};
-use super::{Depth, FightReport, Files, Options};
+use super::{Depth, FightReport, Files, FlagReport, Options};
 use crate::audit::{AttackRecord, FightAudit, Sample, Survey, Tally, audit_fight};
 use crate::model::Timestamp;
 use crate::replay::{Tracker, TrackerError, builtin_trackers};
 use crate::settings::Settings;
 use crate::timeline::{Builtin, Calibration, SessionFacts};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use strum::VariantArray;
 
@@ -36,7 +37,10 @@ pub(crate) struct EndedSession<H> {
     pub start: Timestamp,
     /// `Some` for fight files: whether their names are pseudonyms.
     pub pseudonymous: Option<bool>,
+    pub files: Files,
     pub fights: Vec<(Stored<H>, Files)>,
+    /// Those that are not stored with a fight.
+    pub watches: Vec<H>,
 }
 
 pub(crate) fn tally(attacks: &[AttackRecord], settings: &Settings, extra_trackers: usize) -> Tally {
@@ -65,10 +69,11 @@ impl<T: ExtraTrackers> Auditor<T> {
         store: &mut S,
         emit: Emit<'_>,
     ) -> Result<(), ShardError> {
-        let EndedSession { facts, calibration, start, pseudonymous, mut fights } = ended;
+        let EndedSession { facts, calibration, start, pseudonymous, files, mut fights, watches } = ended;
         let Options { settings, selection, depth, .. } = options;
-        if fights.is_empty() || *depth == Depth::Inspect || !selection.wants_session(&facts) {
-            return Ok(store.discard(fights.into_iter().map(|(fight, _)| fight.handle))?);
+        let has_flags = settings.check().raises_flags();
+        if (fights.is_empty() && !has_flags) || *depth == Depth::Inspect || !selection.wants_session(&facts) {
+            return Ok(store.discard(fights.into_iter().map(|(fight, _)| fight.handle).chain(watches))?);
         }
         fights.sort_by_key(|(fight, _)| fight.first_attack);
 
@@ -87,18 +92,44 @@ impl<T: ExtraTrackers> Auditor<T> {
 
         // Every record carries the session's verdict, so every fight is examined before any is reported.
         let (mut survey, mut kept, mut weight) = (Survey::new(facts, calibration, settings), Vec::new(), 0);
-        for (fight, _) in &fights {
-            let examined = survey.add(&*store.read(&fight.handle)?, settings);
+        let mut starts = Vec::with_capacity(fights.len());
+        for (place, (fight, _)) in fights.iter().enumerate() {
+            let fight = store.read(&fight.handle)?;
+            starts.push(fight.first_attack().at);
+            let examined = survey.add(&fight, place, settings);
             weight += examined.weight();
             if weight <= MOST_KEPT || fights.len() == 1 {
                 kept.push(examined);
             }
         }
-        let (session, mut kept) = (Arc::new(survey.finish()), kept.into_iter());
+        // A watch is saved with the last fight that starts before it, or else with the first.
+        let mut carried: BTreeMap<usize, Vec<S::Handle>> = BTreeMap::new();
+        for handle in watches {
+            let watch = store.read(&handle)?;
+            survey.watch(&watch, None, settings);
+            let place = starts.partition_point(|&start| start < watch.mouse_overs()[0].at).saturating_sub(1);
+            if *depth == Depth::Trace && !fights.is_empty() {
+                carried.entry(place).or_default().push(handle);
+            } else {
+                store.discard([handle])?;
+            }
+        }
+        let (session, raised) = survey.finish(start, settings);
+        let (session, mut kept) = (Arc::new(session), kept.into_iter());
+        if has_flags {
+            let locate = |place: Option<usize>| {
+                (place.map_or(&files, |place| &fights[place].1).clone(), place.map(|place| first_number + place as u64))
+            };
+            let is_absent = settings.check().is_absent(&session.facts);
+            emit(ShardOutput::Flags(Box::new(FlagReport::new(&session.facts, is_absent, raised, selection, locate))))?;
+        }
 
-        for (number, (fight, files)) in (first_number..).zip(fights) {
+        for ((place, number), (fight, files)) in (first_number..).enumerate().zip(fights) {
             let examined = kept.next();
-            let fight = store.take(fight.handle)?;
+            let mut fight = store.take(fight.handle)?;
+            for handle in carried.remove(&place).unwrap_or_default() {
+                fight.detail.get_or_insert_default().watches.push(store.take(handle)?);
+            }
             if !selection.wants_fight(&fight) {
                 continue;
             }

@@ -3,9 +3,11 @@
 use super::auditor::tally;
 use super::repeats::Repeats;
 use super::shard::ShardOutput;
-use super::{Event, FightReport, Options};
+use super::{Event, FightReport, FlagReport, Options};
+use crate::model::RuntimeId;
 use crate::settings::Settings;
 use crate::timeline::Fingerprint;
+use rustc_hash::FxHashSet;
 
 pub(crate) struct Collator {
     settings: Settings,
@@ -14,6 +16,8 @@ pub(crate) struct Collator {
     /// How many numbers the sessions before the current one took up.
     fights_before: u64,
     repeats: Repeats,
+    /// The time, target, rule and value of every flag so far.
+    flags: FxHashSet<(i64, RuntimeId, &'static str, u64)>,
 }
 
 impl Collator {
@@ -24,6 +28,7 @@ impl Collator {
             selected_fight: options.selection.fight,
             fights_before: 0,
             repeats: Repeats::default(),
+            flags: FxHashSet::default(),
         }
     }
 
@@ -33,11 +38,22 @@ impl Collator {
             ShardOutput::File(report) => Some(Event::File(report)),
             ShardOutput::Session(report) => Some(Event::Session(report)),
             ShardOutput::Fight(report, fingerprints) => self.fight(report, &fingerprints).map(Event::Fight),
+            ShardOutput::Flags(report) => Some(Event::Flags(self.flags(report))),
             ShardOutput::Closed { fights } => {
                 self.fights_before += fights;
                 None
             }
         }
+    }
+
+    fn flags(&mut self, mut report: Box<FlagReport>) -> Box<FlagReport> {
+        let key = |flag: &super::Flag| (flag.at.time.0, flag.target_id, flag.rule.name, flag.value.to_bits());
+        report.flags.retain_mut(|flag| {
+            flag.fight = flag.fight.map(|number| number + self.fights_before);
+            !self.flags.contains(&key(flag)) && self.selected_fight.is_none_or(|number| flag.fight == Some(number))
+        });
+        self.flags.extend(report.flags.iter().map(key));
+        report
     }
 
     fn fight(&mut self, mut fight: Box<FightReport>, fingerprints: &[Fingerprint]) -> Option<Box<FightReport>> {

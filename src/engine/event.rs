@@ -18,6 +18,8 @@ pub enum Event {
     File(FileReport),
     /// A session has ended. It comes before its fights, which come in the order of their first attacks.
     Session(Box<SessionReport>),
+    /// A session's flags, if the check has any such thing. It comes between the session and its fights.
+    Flags(Box<super::FlagReport>),
     /// A fight has been audited.
     Fight(Box<FightReport>),
 }

@@ -41,7 +41,7 @@ impl Journal {
 
     /// Makes the session what it would be if it had had today's keys from its start.
     pub(super) fn replay(&self, session: &mut Session, options: &Options, buffers: &mut Buffers) {
-        let earlier = std::mem::replace(session, Session::new(self.start.clone(), options.protocol));
+        let earlier = std::mem::replace(session, Session::new(self.start.clone(), options));
         (session.files, session.cut_at) = (earlier.files, earlier.cut_at);
         for entry in &self.entries {
             match entry {

@@ -15,6 +15,7 @@ mod collator;
 mod command;
 mod demux;
 mod event;
+mod flags;
 mod flow;
 mod formats;
 #[cfg(feature = "fuzzing")]
@@ -39,6 +40,7 @@ pub(crate) use command::{Broadcast, SessionCommand, SessionId, Shards};
 pub(crate) use demux::{Demux, OpenInput};
 pub(crate) use event::{Encryption, FileProblem, Files, InputName};
 pub use event::{Event, FightReport, FileReport, SessionReport};
+pub use flags::{Flag, FlagReport};
 pub(crate) use flow::Lifecycle;
 pub(crate) use formats::Pause;
 pub(crate) use options::{Depth, Options, Selection};

@@ -1,6 +1,7 @@
 //! What a run is asked to do.
 
 use crate::keys::Keyring;
+use crate::model::RuntimeId;
 use crate::settings::Settings;
 use crate::timeline::{Fight, SessionFacts};
 use std::sync::Arc;
@@ -15,6 +16,12 @@ pub(crate) struct Options {
     pub settings: Settings,
     pub selection: Selection,
     pub depth: Depth,
+}
+
+impl Options {
+    pub(super) fn keeps_detail(&self) -> bool {
+        self.depth == Depth::Trace || (self.depth == Depth::Audit && self.settings.check().needs_detail())
+    }
 }
 
 /// Narrows the audit. Names are compared without regard to case.
@@ -34,10 +41,12 @@ impl Selection {
             && self.attacker.as_ref().is_none_or(|name| name.to_lowercase() == facts.attacker.to_lowercase())
     }
 
+    pub(super) fn wants_target(&self, target: &str, id: RuntimeId) -> bool {
+        self.target.as_ref().is_none_or(|name| name.to_lowercase() == target.to_lowercase() || name.parse() == Ok(id.0))
+    }
+
     pub(super) fn wants_fight(&self, fight: &Fight) -> bool {
-        let is_target =
-            |name: &String| name.to_lowercase() == fight.target.to_lowercase() || name.parse() == Ok(fight.target_id.0);
-        self.target.as_ref().is_none_or(is_target)
+        self.wants_target(&fight.target, fight.target_id)
             && self.attack.is_none_or(|number| fight.attacks.iter().any(|attack| attack.number == number))
     }
 }

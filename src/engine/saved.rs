@@ -35,7 +35,7 @@ impl<H> SavedSession<H> {
         let Provenance { facts, calibration, session_start: start, pseudonymous } = self.provenance;
         let report = SessionReport {
             number: facts.number,
-            files,
+            files: files.clone(),
             carrier: facts.carrier,
             from_fight_files: true,
             endpoints: None,
@@ -57,6 +57,8 @@ impl<H> SavedSession<H> {
             calibration,
             start,
             pseudonymous: Some(pseudonymous),
+            files,
+            watches: Vec::new(),
             fights: self.fights.into_values().map(|saved| (saved.fight, saved.files)).collect(),
         };
         Some((report, ended))

@@ -3,7 +3,7 @@
 use super::clock::SessionClock;
 use super::command::{InputStart, NewSession};
 use super::order::{BUSY, SLIP};
-use super::{Encryption, Files, SessionReport};
+use super::{Encryption, Files, Options, SessionReport};
 use crate::bedrock::{Buffers, Connection};
 use crate::keys::Keyring;
 use crate::model::{Carrier, DamageKind, Moment, PerSide, Refusal, Side, Span};
@@ -60,7 +60,7 @@ impl Receiver for GameLayer<'_> {
 }
 
 impl Session {
-    pub(crate) fn new(new: NewSession, protocol: Option<u32>) -> Session {
+    pub(crate) fn new(new: NewSession, options: &Options) -> Session {
         Session {
             carrier: new.carrier,
             endpoints: new.endpoints,
@@ -70,8 +70,8 @@ impl Session {
                 Carrier::Nethernet => Transport::NetherNet(Box::default()),
                 Carrier::ProxyLog => Transport::ProxyLog,
             },
-            connection: Connection::new(new.carrier == Carrier::Raknet, protocol),
-            timeline: Timeline::default(),
+            connection: Connection::new(new.carrier == Carrier::Raknet, options.protocol),
+            timeline: Timeline::new(options.keeps_detail()),
             refusal: None,
             clock: None,
             cut_at: None,

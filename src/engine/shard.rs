@@ -21,6 +21,7 @@ pub(crate) enum ShardOutput {
     /// A fight file that could not be parsed.
     File(FileReport),
     Session(Box<SessionReport>),
+    Flags(Box<super::FlagReport>),
     /// Numbered from 1 within the closed session.
     Fight(Box<FightReport>, Vec<Fingerprint>),
     /// Comes last, with the count of fight numbers that the session takes up.
@@ -45,6 +46,7 @@ pub(crate) type Emit<'a> = &'a mut dyn FnMut(ShardOutput) -> Result<(), ShardErr
 struct LiveSession<H> {
     session: Session,
     finished_fights: Vec<Stored<H>>,
+    watches: Vec<H>,
     /// While its key may still come.
     journal: Option<Journal>,
 }
@@ -116,6 +118,9 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
                 live.finished_fights.push(Stored { first_attack, handle: self.store.put(fight)? });
             }
         }
+        while let Some(watch) = live.session.timeline.take_watch() {
+            live.watches.push(self.store.put(watch)?);
+        }
         Ok(())
     }
 
@@ -123,8 +128,8 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
         match command {
             SessionCommand::Open(new) => {
                 let journal = self.options.awaits_keys.then(|| Journal::new((*new).clone()));
-                let session = Session::new(*new, self.options.protocol);
-                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new(), journal }));
+                let session = Session::new(*new, &self.options);
+                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new(), watches: Vec::new(), journal }));
             }
             SessionCommand::Truncated(captured) => self.update(id, |session| session.cut_at = Some(captured)),
             SessionCommand::Idle(silence) => self.update(id, |session| session.idle(silence)),
@@ -183,22 +188,23 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
 
     /// Returns how many fights it numbered.
     fn close_live(&mut self, id: SessionId, live: LiveSession<S::Handle>, emit: Emit<'_>) -> Result<u64, ShardError> {
-        let LiveSession { mut session, finished_fights: mut fights, .. } = live;
+        let LiveSession { mut session, finished_fights: mut fights, mut watches, .. } = live;
         let (report, facts) = session.finish(id.0, &self.options.keyring, &mut self.buffers);
         let (files, start) = (report.files.clone(), report.start);
         emit(ShardOutput::Session(Box::new(report)))?;
         let Some(facts) = facts else {
-            self.store.discard(fights.into_iter().map(|fight| fight.handle))?;
+            self.store.discard(fights.into_iter().map(|fight| fight.handle).chain(watches))?;
             return Ok(0);
         };
         while let Some(fight) = session.timeline.take_fight() {
             fights.push(Stored { first_attack: fight.first_attack().number, handle: self.store.put_briefly(fight) });
         }
+        watches.extend(std::iter::from_fn(|| session.timeline.take_watch()).map(|watch| self.store.put_briefly(watch)));
         // Its buffers and its actors are not needed for the audit.
         drop(session);
         let count = fights.len() as u64;
         let fights = fights.into_iter().map(|fight| (fight, files.clone())).collect();
-        let ended = EndedSession { facts, calibration: None, start, pseudonymous: None, fights };
+        let ended = EndedSession { facts, calibration: None, start, pseudonymous: None, files, fights, watches };
         self.auditor.audit(ended, 1, &self.options, &mut self.store, emit)?;
         Ok(count)
     }

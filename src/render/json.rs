@@ -5,7 +5,7 @@ use super::aside::Aside;
 use super::json_stream::JsonObject;
 use crate::engine::FightReport;
 use crate::report::columns::{AttackRow, Column, Values, columns};
-use crate::report::records::{fight_head, head, lead, players, tail};
+use crate::report::records::{fight_head, flags, head, lead, players, tail};
 use crate::report::{Context, Summary};
 use serde_json::{json, to_writer};
 use std::io::{self, BufWriter, Write};
@@ -72,6 +72,13 @@ impl<W: Write> Sink for Json<W> {
             to_writer(&mut *out, &player)?;
         }
         root.end_list(out, "players")?;
+        if self.context.settings.check().raises_flags() {
+            for flag in flags(summary) {
+                root.next_item(out, "flags")?;
+                to_writer(&mut *out, &flag)?;
+            }
+            root.end_list(out, "flags")?;
+        }
         root.members(out, &tail(summary, &self.context))?;
         root.members(out, &head(&self.context))?;
         if self.has_fights {

@@ -31,6 +31,8 @@ pub enum Status {
     SplitScreen,
     SparseProbes,
     NoAcks,
+    CheckAbsent,
+    NotRecorded,
 }
 
 impl Status {
@@ -60,6 +62,8 @@ impl Status {
             Status::SplitScreen => "a split-screen guest attacked, and what guests are shown is undocumented",
             Status::SparseProbes => "the server sent too few latency probes to show when the client had each move",
             Status::NoAcks => "transport acknowledgements were asked for, and a proxy log has none",
+            Status::CheckAbsent => "the check was not in this session, which lacks the latency probes that it sends",
+            Status::NotRecorded => "the fight file is of version 1, which lacks what the check measures",
         }
     }
 }

@@ -86,6 +86,10 @@ pub(crate) fn columns(context: &Context) -> Vec<Column> {
         all.measured(format!("{rule}_dev_ticks"), move |measured| measured.in_ticks(measured.rulings[rule].recorded?));
         all.count(format!("{rule}_foul"), move |row| Some(row.attack.measured.as_ref()?.fouls[rule]?.number));
         all.text(format!("{rule}_cause"), move |row| Some(row.attack.measured.as_ref()?.fouls[rule]?.cause.into_str()));
+        if context.settings.check().raises_flags() {
+            let is_flagged = move |row: AttackRow<'_>| Some(row.attack.measured.as_ref()?.fouls[rule]?.is_flagged);
+            all.push(format!("{rule}_flag"), Values::Flag(Box::new(is_flagged)));
+        }
         for (index, tracker) in context.trackers.iter().enumerate() {
             all.measured(format!("{rule}_{tracker}_dev"), move |measured| {
                 Some(measured.replays[index].shot.deviations()?[rule])
@@ -96,6 +100,9 @@ pub(crate) fn columns(context: &Context) -> Vec<Column> {
         for (axis, name) in axes() {
             all.measured(format!("{tracker}_{name}"), move |measured| Some(measured.replays[index].feet[axis]));
         }
+    }
+    for (index, &name) in context.settings.check().readings().iter().enumerate() {
+        all.real(name, move |row| *row.attack.readings.get(index)?);
     }
     all.push("estimated", Values::Flag(Box::new(|row| Some(row.attack.measured.as_ref()?.estimated))));
     all.text("client_fit", |row| Some(row.fight.session.calibration.fit.into_str()));

@@ -63,6 +63,30 @@ pub(crate) fn players(summary: &Summary, context: &Context) -> impl Iterator<Ite
     })
 }
 
+/// One at a time, since there can be very many.
+pub(crate) fn flags(summary: &Summary) -> impl Iterator<Item = Value> {
+    summary.flags.iter().flat_map(|report| {
+        report.flags.iter().map(|flag| {
+            let (capture, frame) = flag.files.locate(flag.at.frame());
+            json!({
+                "attacker": report.attacker,
+                "check": flag.rule.title,
+                "capture": capture.path,
+                "session": report.session,
+                "frame": frame,
+                "time": flag.at.time.to_string(),
+                "target": flag.target,
+                "target_id": flag.target_id.0,
+                "fight": flag.fight,
+                "attack": flag.attack,
+                "value": rounded(flag.value),
+                "cause": flag.cause,
+                "sure": flag.is_sure,
+            })
+        })
+    })
+}
+
 /// What is known after the last fight.
 pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
     json!({

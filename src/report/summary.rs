@@ -43,6 +43,8 @@ pub(crate) struct Summary {
     pub notable: Vec<SessionLine>,
     pub players: Players,
     pub deviations: Deviations,
+    /// Each session's, if the check raises flags.
+    pub flags: Vec<crate::engine::FlagReport>,
     pub warnings: Vec<String>,
     pub reports: Option<MatchOutcome>,
     rules: &'static [Rule],
@@ -71,6 +73,7 @@ impl Summary {
             notable: Vec::new(),
             players: Players::default(),
             deviations: Deviations::default(),
+            flags: Vec::new(),
             warnings: Vec::new(),
             reports: None,
             current: None,

@@ -87,7 +87,7 @@ impl Sum {
                 format!("{rule}_max_dev"),
                 Cell::Real((tally.judged > 0).then(|| rounded(recorded.max_deviation))),
             );
-            for &cause in Cause::VARIANTS {
+            for cause in context.settings.causes() {
                 row.count(format!("{rule}_{}", cause.into_str().replace('-', "_")), recorded.count(cause));
             }
             for (name, tracker) in context.trackers.iter().zip(&tally.trackers) {

@@ -22,7 +22,9 @@ pub(crate) struct Spool {
 }
 
 fn footprint(fight: &Fight) -> isize {
+    let detail = fight.detail.as_ref().map_or(0, |it| size_of_val(&it.inputs[..]) + size_of_val(&it.mouse_overs[..]));
     (size_of::<Fight>()
+        + detail
         + size_of_val(&fight.events[..])
         + size_of_val(&fight.ticks[..])
         + size_of_val(&fight.attacks[..]))

@@ -91,7 +91,7 @@ impl Actors {
     pub(crate) fn movement(&mut self, movement: &Movement, group: &Rc<Group>) -> Result<(), Limit> {
         let actor = match self.by_id.get_mut(&movement.actor).filter(|actor| actor.present) {
             Some(actor) => actor,
-            None if movement.of_player => return self.adopt(movement, group),
+            None if movement.form.is_of_player() => return self.adopt(movement, group),
             // Without the spawn, nothing tells a player's eyes from a mob's feet.
             None => return Ok(()),
         };
@@ -109,6 +109,7 @@ impl Actors {
             forced: movement.force_completion,
             unloaded: self.terrain.is_unloaded(actor.feet),
             stale: actor.stale_lanes != [false; 3],
+            form: movement.form,
         };
         actor.history.push(Change::Move(step), group);
         Ok(())
@@ -207,6 +208,10 @@ impl Actors {
 }
 
 impl Actor {
+    pub(crate) fn is_present_player(&self) -> bool {
+        self.present && self.is_player
+    }
+
     #[inline]
     fn note_gaps(&mut self, gaps: u64, group: &Rc<Group>) {
         if std::mem::replace(&mut self.gaps_noted, gaps) != gaps {

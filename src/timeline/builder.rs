@@ -1,12 +1,13 @@
 //! Follows a live session, keeping only the last few seconds and whatever its open fights need.
 
-use super::actors::Actors;
+use super::actors::{Actor, Actors};
 use super::gaps::Gaps;
 use super::history::Group;
 use super::player::Player;
 use super::probes::{Probe, Probes};
+use super::recorder::Recorder;
 use super::tick_jumps::{Hole, TickJumps};
-use super::{Attack, Fight, GapKind, Tick};
+use super::{Attack, Detail, Fight, GapKind, MouseOver, NoticeKind, Tick};
 use crate::bedrock::packets::{ClientPacket, ServerPacket};
 use crate::bedrock::{Listener, Lost};
 use crate::model::limits::{HISTORY, Limit, OPEN_FIGHTS};
@@ -23,6 +24,8 @@ const LULL: Span = Span::seconds(10);
 const LEAD_IN: Span = Span::seconds(5);
 /// Inputs after the last attack help to place those before it in their slots.
 const LEAD_OUT: Span = Span::seconds(1);
+/// A fight takes the mouse-overs from this long before its first attack.
+const AIMING: Span = Span::seconds(1);
 /// A fight that lasts longer goes on as a new one, so that memory stays flat.
 const LONGEST_FIGHT: Span = Span::seconds(3600);
 /// A proxy logs the packets of one batch within this long.
@@ -58,6 +61,9 @@ pub(crate) struct Timeline {
     /// Fights that are over, but whose last confirmations and gaps may still come to light.
     ended: Vec<Fight>,
     sealed: Vec<Fight>,
+    /// Only if fights are to have their detail.
+    recorder: Option<Box<Recorder>>,
+    watches: Vec<Fight>,
     held: usize,
     tidied: Timestamp,
     pub attacks: u32,
@@ -87,6 +93,7 @@ impl Listener for Timeline {
             ServerPacket::Probe { stamp, wants_reply: false } => self.probes.pass_over(stamp),
             ServerPacket::Terrain(terrain) => self.actors.terrain.update(terrain),
             ServerPacket::Death(actor) => self.end_fights_on(actor),
+            ServerPacket::Correction { tick } => return self.notice(NoticeKind::Correction(tick)),
             packet => return self.actor_packet(packet),
         }
         Ok(())
@@ -97,18 +104,34 @@ impl Listener for Timeline {
         self.advance(at.time);
         let player = usize::from(guest & 3);
         match packet {
-            ClientPacket::Input { tick, aim, position, flags } => {
+            ClientPacket::Input(input) => {
+                let tick = input.tick;
                 if guest == 0 {
                     if let Some(hole) = self.jumps.input(tick, at) {
                         self.hole_in_log(hole);
                     }
                     self.ticks.push_back(Tick { at, seen, number: tick });
                 }
-                self.players[player].input(aim, position, flags, at.time);
+                self.players[player].input(input.aim, input.position, input.flags, at.time);
+                if let (Some(recorder), 0) = (&mut self.recorder, guest) {
+                    recorder.input(&input, self.players[player].pose(), &self.probes.next);
+                }
+            }
+            ClientPacket::MouseOver { target, point } => {
+                let (Some(recorder), 0) = (&mut self.recorder, guest) else { return Ok(()) };
+                // A client names actor 0 when its crosshair leaves one.
+                if target != RuntimeId(0) {
+                    recorder.mouse_over(target, MouseOver { at, seen, point: point.is_finite().then_some(point) });
+                }
             }
             ClientPacket::Attack { target, eye, click } => {
                 self.attacks = self.attacks.saturating_add(1);
                 let attack = self.players[player].attack(self.attacks, eye, click, at, seen);
+                if let (Some(recorder), 0) = (&mut self.recorder, guest)
+                    && self.actors.get(target).is_some_and(Actor::is_present_player)
+                {
+                    recorder.attack_on_player(attack.number);
+                }
                 self.attack((target, guest), attack)?;
             }
             ClientPacket::Latency { stamp, wants_reply } if guest == 0 => self.echo(stamp, wants_reply, at),
@@ -141,8 +164,22 @@ impl Listener for Timeline {
 }
 
 impl Timeline {
+    pub(crate) fn new(keeps_detail: bool) -> Timeline {
+        Timeline { recorder: keeps_detail.then(Box::default), ..Timeline::default() }
+    }
+
+    fn notice(&mut self, kind: NoticeKind) -> Result<(), Limit> {
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        recorder.notice(kind, self.batch.at, &self.probes.next);
+        self.hold()
+    }
+
     #[inline]
     fn actor_packet(&mut self, packet: ServerPacket) -> Result<(), Limit> {
+        if let (Some(recorder), ServerPacket::Move(movement)) = (&self.recorder, &packet) {
+            let is_named = self.actors.get(movement.actor).is_some_and(|actor| !actor.name.is_empty());
+            recorder.placement(movement, is_named).map_or(Ok(()), |kind| self.notice(kind))?;
+        }
         let Batch { number, at, group, probe, .. } = &mut self.batch;
         let group = &*group.get_or_insert_with(|| {
             let batch_probe = probe.clone().map_or_else(OnceCell::new, OnceCell::from);
@@ -170,7 +207,7 @@ impl Timeline {
                 self.actors.change_dimension(group);
                 self.ended.extend(std::mem::take(&mut self.open).into_values());
             }
-            ServerPacket::Probe { .. } | ServerPacket::Terrain(_) | ServerPacket::Death(_) => {}
+            ServerPacket::Probe { .. } | ServerPacket::Terrain(_) | ServerPacket::Correction { .. } | ServerPacket::Death(_) => {}
         }
         self.hold()
     }
@@ -216,20 +253,7 @@ impl Timeline {
         if self.open.get(&pairing).is_some_and(is_over) {
             self.ended.extend(self.open.remove(&pairing));
         }
-        let (target_id, guest) = pairing;
-        let fight = self.open.entry(pairing).or_insert_with(|| {
-            let actor = self.actors.get(target_id);
-            Fight {
-                target_id,
-                target: actor.map(|actor| actor.name.clone()).unwrap_or_default(),
-                target_is_player: actor.is_some_and(|actor| actor.is_player),
-                guest,
-                events: Vec::new(),
-                ticks: Vec::new(),
-                attacks: Vec::new(),
-                gaps: Vec::new(),
-            }
-        });
+        let fight = self.open.entry(pairing).or_insert_with(|| empty_fight(&self.actors, pairing));
         fight.attacks.push(attack);
         OPEN_FIGHTS.check(self.open.len() + self.ended.len())
     }
@@ -254,6 +278,7 @@ impl Timeline {
     fn tidy(&mut self, now: Timestamp) {
         self.tidied = now;
         self.seal(|fight| now - fight.last_attack().at.time >= LULL);
+        self.seal_watches(now);
         self.forget(now);
     }
 
@@ -271,13 +296,18 @@ impl Timeline {
             *start = fight.first_attack().at.time.min(*start);
             attacks += fight.attacks.len();
         }
+        for (target, first) in self.recorder.iter().flat_map(|recorder| recorder.waiting()) {
+            let start = starts.entry(target).or_insert(now);
+            *start = first.min(*start);
+        }
         let events = self.actors.forget_before(|actor| starts.get(&actor).copied().unwrap_or(now) - LEAD_IN);
         let horizon = starts.values().copied().min().unwrap_or(now) - LEAD_IN;
         while self.ticks.get(1).is_some_and(|second| second.at.time < horizon) {
             self.ticks.pop_front();
         }
         self.gaps.forget_before(horizon);
-        self.held = events + attacks + self.ticks.len();
+        let recorded = self.recorder.as_mut().map_or(0, |recorder| recorder.forget(self.ticks.len(), horizon));
+        self.held = events + attacks + self.ticks.len() + recorded;
     }
 
     /// One tick from before `time` is kept, since a tracker acts differently until its first.
@@ -289,19 +319,52 @@ impl Timeline {
         let mut due: Vec<Fight> = self.ended.extract_if(.., |fight| is_due(fight)).collect();
         due.extend(self.open.extract_if(.., |_, fight| is_due(fight)).map(|(_, fight)| fight));
         for mut fight in due {
-            let (start, end) = (fight.first_attack().at.time - LEAD_IN, fight.last_attack().at);
-            fight.events =
-                self.actors.get(fight.target_id).map(|actor| actor.history.between(start, end)).unwrap_or_default();
-            let ticks = self.ticks.range(self.first_tick(start)..);
-            fight.ticks = ticks.take_while(|tick| tick.at.time <= end.time + LEAD_OUT).copied().collect();
-            fight.gaps = self.gaps.around(start, end);
+            let (first, end) = (fight.first_attack().at.time, fight.last_attack().at);
+            let is_taken = |at: Moment| fight.guest == 0 && at.time >= first - AIMING && at <= end;
+            let mouse_overs = self.recorder.as_mut().map(|all| all.take_mouse_overs(fight.target_id, is_taken));
+            self.fill(&mut fight, first - LEAD_IN, end, mouse_overs.unwrap_or_default());
             self.sealed.push(fight);
         }
+    }
+
+    /// Makes watches of the mouse-overs that no fight can take any more.
+    fn seal_watches(&mut self, now: Timestamp) {
+        let waiting = self.recorder.iter().flat_map(|recorder| recorder.waiting());
+        // After two lulls, those of the first have had their confirmations, and make a watch of a fair length.
+        let due: Vec<_> = waiting.filter(|&(_, first)| now - first >= LULL + LULL).collect();
+        for (target, _) in due {
+            let unsealed = self.open.values().chain(&self.ended).filter(|it| (it.target_id, it.guest) == (target, 0));
+            let limit = unsealed.map(|fight| fight.first_attack().at.time - AIMING).fold(now - LULL, Timestamp::min);
+            let taken = self.recorder.as_mut().map(|all| all.take_mouse_overs(target, |at| at.time < limit));
+            let mouse_overs = taken.unwrap_or_default();
+            if let (Some(&first), Some(&last)) = (mouse_overs.first(), mouse_overs.last()) {
+                let mut watch = empty_fight(&self.actors, (target, 0));
+                self.fill(&mut watch, first.at.time - LEAD_IN, last.at, mouse_overs);
+                self.watches.push(watch);
+            }
+        }
+    }
+
+    fn fill(&self, fight: &mut Fight, start: Timestamp, end: Moment, mouse_overs: Vec<MouseOver>) {
+        let history = self.actors.get(fight.target_id).map(|actor| &actor.history);
+        let events = |end| history.map(|history| history.between(start, end)).unwrap_or_default();
+        let (first_tick, last_time) = (self.first_tick(start), end.time + LEAD_OUT);
+        fight.events = events(end);
+        fight.ticks = self.ticks.range(first_tick..).take_while(|tick| tick.at.time <= last_time).copied().collect();
+        fight.gaps = self.gaps.around(start, end);
+        fight.detail = self.recorder.as_ref().map(|recorder| {
+            let next_tick = fight.ticks.iter().find(|tick| tick.at > end && !fight.attacks.is_empty());
+            let mut later_events = next_tick.map(|tick| events(tick.at)).unwrap_or_default();
+            later_events.retain(|event| event.sent > end);
+            let detail = recorder.detail(first_tick..first_tick + fight.ticks.len(), start, last_time);
+            Box::new(Detail { mouse_overs, later_events, ..detail })
+        });
     }
 
     /// Ends every fight, because the session is over.
     pub(crate) fn finish(&mut self) {
         self.seal(|_| true);
+        self.seal_watches(Timestamp(i64::MAX));
     }
 
     /// Counts the last seconds before `end` as a gap, because the transport has stopped with them unsettled.
@@ -322,7 +385,28 @@ impl Timeline {
         self.sealed.pop()
     }
 
+    /// Likewise for the [watches](Detail::watches).
+    #[inline]
+    pub(crate) fn take_watch(&mut self) -> Option<Fight> {
+        self.watches.pop()
+    }
+
     pub(crate) fn has_dense_probes(&self) -> bool {
         self.probes.are_dense()
+    }
+}
+
+fn empty_fight(actors: &Actors, (target_id, guest): Pairing) -> Fight {
+    let actor = actors.get(target_id);
+    Fight {
+        target_id,
+        target: actor.map(|actor| actor.name.clone()).unwrap_or_default(),
+        target_is_player: actor.is_some_and(|actor| actor.is_player),
+        guest,
+        events: Vec::new(),
+        ticks: Vec::new(),
+        attacks: Vec::new(),
+        gaps: Vec::new(),
+        detail: None,
     }
 }

@@ -1,6 +1,7 @@
 //! One fight's events.
 
-use crate::bedrock::packets::Aim;
+use super::Detail;
+use crate::bedrock::packets::{Aim, MoveForm};
 use crate::model::{Moment, RuntimeId, Timestamp};
 use crate::transport::Ack;
 use glam::{DVec3, Vec3};
@@ -15,14 +16,24 @@ pub struct Fight {
     pub target_is_player: bool,
     /// Which split-screen guest attacked, or 0 for the main player.
     pub guest: u8,
-    /// Each list is in capture order, and `attacks` is never empty.
+    /// Each list is in capture order, and `attacks` is empty only in a [watch](Detail::watches).
     pub events: Vec<Event>,
     pub ticks: Vec<Tick>,
     pub attacks: Vec<Attack>,
     pub gaps: Vec<Gap>,
+    /// `None` if the run has no use for it, or the fight is from a version 1 file.
+    pub detail: Option<Box<Detail>>,
 }
 
 impl Fight {
+    pub fn watches(&self) -> &[Fight] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.watches)
+    }
+
+    pub fn mouse_overs(&self) -> &[super::MouseOver] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.mouse_overs)
+    }
+
     pub fn first_attack(&self) -> &Attack {
         &self.attacks[0]
     }
@@ -66,6 +77,7 @@ pub struct Move {
     pub unloaded: bool,
     /// A coordinate was carried over from before a gap, so it may be wrong.
     pub stale: bool,
+    pub form: MoveForm,
 }
 
 /// Width and height in blocks, scale included.
@@ -112,6 +124,14 @@ pub struct Attack {
     pub swings: u32,
     /// The same without the missed swings.
     pub hits: u32,
+}
+
+impl Attack {
+    /// One of which only the moment and the attacker's place are known.
+    pub fn bare(number: u32, at: Moment, seen: Timestamp, stance: Option<Stance>) -> Attack {
+        let eye = stance.map_or(DVec3::ZERO, |stance| stance.current.into());
+        Attack { number, at, seen, eye, click: None, aim: None, stance, swings: 1, hits: 1 }
+    }
 }
 
 /// Where the attacker's last two inputs had them. Like an attack's eye, both are a standing player's eyes, in any pose.

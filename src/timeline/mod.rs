@@ -3,6 +3,7 @@
 
 mod actors;
 mod builder;
+mod detail;
 mod fight;
 pub(crate) mod file;
 mod fingerprint;
@@ -10,12 +11,15 @@ mod gaps;
 mod history;
 mod player;
 mod probes;
+mod recorder;
 mod session;
 mod shape;
 mod terrain;
 mod tick_jumps;
 
 pub(crate) use builder::Timeline;
+pub(crate) use crate::bedrock::packets::MoveForm;
+pub(crate) use detail::{Detail, Input, MouseOver, Notice, NoticeKind};
 pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Pose, Shape, Size, Stance, Tick};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use history::PROMPT_PROBE;

@@ -37,6 +37,10 @@ impl Player {
         }
     }
 
+    pub(crate) fn pose(&self) -> Option<Pose> {
+        self.stance.map(|stance| stance.pose)
+    }
+
     /// A gap may have hidden the input that ended a pose.
     pub(crate) fn forget_stance(&mut self) {
         self.stance = None;

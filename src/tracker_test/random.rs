@@ -39,7 +39,7 @@ impl Dice {
                         teleport: self.below(5) == 0,
                         forced: self.below(4) == 0,
                         unloaded: self.below(30) == 0,
-                        stale: false,
+                        ..Move::default()
                     })
                 }
             };

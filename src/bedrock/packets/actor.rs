@@ -9,6 +9,7 @@ use super::{Metadata, Unreadable, metadata};
 use crate::bedrock::version::Layout;
 use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spawn {
@@ -38,14 +39,32 @@ pub(crate) struct Movement {
     pub teleport: bool,
     pub force_completion: bool,
     pub ticks: u16,
-    /// Sent as MovePlayer, which shows that the actor is a player.
-    pub of_player: bool,
+    pub form: MoveForm,
+}
+
+/// The packet that a move came in. Anti-cheats do not treat them all as the game does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MoveForm {
+    #[default]
+    Player,
+    /// MovePlayer in its reset mode.
+    Reset,
+    Absolute,
+    Delta,
+}
+
+impl MoveForm {
+    /// Whether it shows that the actor is a player.
+    pub fn is_of_player(self) -> bool {
+        matches!(self, MoveForm::Player | MoveForm::Reset)
+    }
 }
 
 impl Movement {
     #[inline]
     fn new(actor: RuntimeId, lanes: [Option<f32>; 3], teleport: bool) -> Movement {
-        Movement { actor, lanes, teleport, force_completion: false, ticks: 0, of_player: false }
+        Movement { actor, lanes, teleport, force_completion: false, ticks: 0, form: MoveForm::Delta }
     }
 }
 
@@ -125,7 +144,8 @@ pub(crate) fn move_absolute(body: &mut Reader<'_>, layout: &Layout) -> Result<Mo
     let flags = body.field("flags", Reader::u8)?;
     let position = body.field("position", position)?;
     let force_completion = layout.absolute_has_completion && flags & FORCE_COMPLETION != 0;
-    Ok(Movement { force_completion, ..Movement::new(actor, position.to_array().map(Some), flags & TELEPORT != 0) })
+    let movement = Movement::new(actor, position.to_array().map(Some), flags & TELEPORT != 0);
+    Ok(Movement { force_completion, form: MoveForm::Absolute, ..movement })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::FromRepr)]
@@ -150,7 +170,18 @@ pub(crate) fn move_player(body: &mut Reader<'_>) -> Result<Option<Movement>, Unr
         return Ok(None);
     }
     let lanes = at_position.field("position", position)?.to_array().map(Some);
-    Ok(Some(Movement { of_player: true, ..Movement::new(actor, lanes, mode != MoveMode::Normal) }))
+    let form = if mode == MoveMode::Reset { MoveForm::Reset } else { MoveForm::Player };
+    Ok(Some(Movement { form, ..Movement::new(actor, lanes, mode != MoveMode::Normal) }))
+}
+
+/// The tick of the input that a correction answers.
+///
+/// The middle of the packet differs between versions. In all of them it ends with a flag and the tick, and the flag's
+/// clear top bit shows where the tick starts.
+pub(crate) fn corrected_tick(body: &Reader<'_>) -> Option<u64> {
+    let bytes = body.rest();
+    let flag = bytes.split_last()?.1.iter().rposition(|byte| byte & 0x80 == 0)?;
+    Reader::new(&bytes[flag + 1..]).varint().ok()
 }
 
 #[inline]

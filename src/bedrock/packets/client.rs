@@ -1,4 +1,4 @@
-//! Inputs, attacks and answers to probes.
+//! Inputs, attacks, mouse-overs and answers to probes.
 //!
 //! Sources: minecraft-data and gophertunnel. BedrockProtocol and Mojang confirm `PlayerAuthInput`, and BedrockProtocol
 //! `InventoryTransaction` up to protocol 1001. The attack's hand in 2225 is from minecraft-data and Cloudburst.
@@ -33,6 +33,9 @@ impl Aim {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum InputFlag {
     Sneaking = 8,
+    SneakDown = 9,
+    StartSneaking = 27,
+    StopSneaking = 28,
     StartSwimming = 29,
     StopSwimming = 30,
     StartGliding = 32,
@@ -56,8 +59,20 @@ impl InputFlagSet {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ClientInput {
+    pub tick: u64,
+    pub position: Vec3,
+    /// Where the player faces, which on a touch screen need not be where they aim.
+    pub rotation: Aim,
+    pub aim: Option<Aim>,
+    pub flags: InputFlagSet,
+    pub touch: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ClientPacket {
-    Input { tick: u64, aim: Option<Aim>, position: Vec3, flags: InputFlagSet },
+    Input(ClientInput),
+    MouseOver { target: RuntimeId, point: Vec3 },
     Attack { target: RuntimeId, eye: Vec3, click: Vec3 },
     Latency { stamp: u64, wants_reply: bool },
 }
@@ -72,6 +87,7 @@ pub(crate) fn read_client(
     Ok(match kind {
         PacketKind::PlayerAuthInput => Some(input(body, layout)?),
         PacketKind::InventoryTransaction => attack(body, layout)?,
+        PacketKind::Interact => mouse_over(body),
         PacketKind::NetworkStackLatency => Some(ClientPacket::Latency {
             stamp: body.field("stamp", Reader::u64_le)?,
             wants_reply: body.field("wants reply", Reader::flag)?,
@@ -107,7 +123,17 @@ fn input(body: &mut Reader<'_>, layout: &Layout) -> Result<ClientPacket, Unreada
     // Some clients leave the interact rotation at zero.
     let aim = interact.filter(|aim| aim.pitch != 0.0 || aim.yaw != 0.0).or(aims_along_view.then_some(view));
     let aim = aim.filter(|aim| aim.pitch.is_finite() && aim.yaw.is_finite());
-    Ok(ClientPacket::Input { tick: body.field("tick", Reader::varint)?, aim, position, flags })
+    let tick = body.field("tick", Reader::varint)?;
+    Ok(ClientPacket::Input(ClientInput { tick, position, rotation: view, aim, flags, touch: input_mode == TOUCH }))
+}
+
+/// The position is optional from protocol 898. The length tells the two forms apart, so neither can fail a session.
+fn mouse_over(body: &mut Reader<'_>) -> Option<ClientPacket> {
+    const MOUSE_OVER: u8 = 4;
+    let (action, target) = (body.u8().ok()?, body.runtime_id().ok()?);
+    let has_point = body.rest().len() == 12 || body.flag().ok()?;
+    let point = (action == MOUSE_OVER && has_point).then(|| body.vec3().ok())??;
+    Some(ClientPacket::MouseOver { target, point })
 }
 
 #[derive(Clone, Copy, strum::FromRepr)]

@@ -24,8 +24,8 @@ mod tests;
 #[cfg(test)]
 mod vectors;
 
-pub(crate) use actor::{ActorLink, Movement, Spawn};
-pub(crate) use client::{Aim, ClientPacket, InputFlag, InputFlagSet, read_client};
+pub(crate) use actor::{ActorLink, MoveForm, Movement, Spawn};
+pub(crate) use client::{Aim, ClientInput, ClientPacket, InputFlag, InputFlagSet, read_client};
 pub(crate) use fields::name_of;
 pub(crate) use metadata::{HitBoxes, Metadata};
 pub(crate) use terrain::Terrain;
@@ -56,6 +56,7 @@ pub enum PacketKind {
     MovePlayer,
     ActorEvent,
     InventoryTransaction,
+    Interact,
     SetActorData,
     SetActorLink,
     LevelChunk,
@@ -65,6 +66,7 @@ pub enum PacketKind {
     #[strum(serialize = "NetworkChunkPublisherUpdate")]
     ChunkPublisherUpdate,
     PlayerAuthInput,
+    CorrectPlayerMovePrediction,
     SubChunk,
     SetPassengerOfBlock,
 }
@@ -80,6 +82,7 @@ impl PacketKind {
             19 => PacketKind::MovePlayer,
             27 => PacketKind::ActorEvent,
             30 => PacketKind::InventoryTransaction,
+            33 => PacketKind::Interact,
             39 => PacketKind::SetActorData,
             41 => PacketKind::SetActorLink,
             58 => PacketKind::LevelChunk,
@@ -88,6 +91,7 @@ impl PacketKind {
             115 => PacketKind::NetworkStackLatency,
             121 => PacketKind::ChunkPublisherUpdate,
             144 => PacketKind::PlayerAuthInput,
+            161 => PacketKind::CorrectPlayerMovePrediction,
             174 => PacketKind::SubChunk,
             357 => PacketKind::SetPassengerOfBlock,
             _ => return None,
@@ -143,6 +147,7 @@ pub(crate) enum ServerPacket {
     ChangeDimension,
     Probe { stamp: u64, wants_reply: bool },
     Terrain(Terrain),
+    Correction { tick: u64 },
 }
 
 /// `None` for a packet that changes nothing audited.
@@ -187,8 +192,10 @@ pub(crate) fn read_server(
         PacketKind::ChunkPublisherUpdate => {
             ServerPacket::Terrain(terrain::publisher(body).unwrap_or(Terrain::Unreadable))
         }
-        PacketKind::SetPassengerOfBlock | PacketKind::InventoryTransaction | PacketKind::PlayerAuthInput => {
-            return Ok(None);
-        }
+        PacketKind::CorrectPlayerMovePrediction => return Ok(actor::corrected_tick(body).map(|tick| ServerPacket::Correction { tick })),
+        PacketKind::SetPassengerOfBlock
+        | PacketKind::InventoryTransaction
+        | PacketKind::Interact
+        | PacketKind::PlayerAuthInput => return Ok(None),
     }))
 }

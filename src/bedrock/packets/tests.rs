@@ -65,7 +65,7 @@ fn a_delta_decodes_in_every_protocol() {
         };
         let lanes = [Some(1.0), None, None];
         let movement =
-            Movement { actor: RuntimeId(7), lanes, teleport: true, force_completion: false, ticks, of_player: false };
+            Movement { actor: RuntimeId(7), lanes, teleport: true, force_completion: false, ticks, form: MoveForm::Delta };
         assert_eq!(read(read_server, protocol, hex), Ok(Some(ServerPacket::Move(movement))), "{protocol}");
     }
 }

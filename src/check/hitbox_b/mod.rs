@@ -5,13 +5,13 @@
 mod cause;
 mod measure;
 
-pub(crate) use measure::{is_foul, measure};
+pub(crate) use cause::cause;
+pub(crate) use measure::{is_foul, measure, offset};
 
-use super::{Cause, Check, Deviation, Evidence, PerRule, Rule, Ruling};
+use super::{Case, Cause, Check, Deviation, Evidence, Judgement, PerRule, Rule, Ruling};
 use crate::replay::server::Confirmed;
 use crate::replay::{Click, Status};
 use crate::settings::{Model, Settings};
-use crate::timeline::Fight;
 use glam::DVec3;
 use strum::VariantArray;
 
@@ -47,13 +47,11 @@ impl Check for HitboxB {
         settings.model.map_or(&[INTERP, ACKED], |model| std::slice::from_ref(rule_of(model)))
     }
 
-    fn judge(
-        &self,
-        _: &Fight,
-        server: &[Result<Confirmed, Status>],
-        clicks: &[Click],
-        settings: &Settings,
-    ) -> Vec<PerRule<Ruling>> {
+    fn can_give(&self, cause: Cause) -> bool {
+        cause != Cause::StrictReach
+    }
+
+    fn judge(&self, &Case { server, clicks, settings, .. }: &Case<'_>) -> Judgement {
         let judge = |(server, click): (&Result<Confirmed, Status>, &Click)| {
             let mut rulings = PerRule::default();
             let Ok(server) = server else { return rulings };
@@ -61,11 +59,11 @@ impl Check for HitboxB {
                 let (positions, size) = (server.view.positions(model), server.size);
                 let recorded = click.is_recorded().then(|| measure(click.point, positions, size, settings));
                 let is_foul = recorded.is_some_and(|deviation| is_foul(deviation, settings));
-                rulings[*rule_of(model)] = Ruling { positions, size, recorded, is_foul };
+                rulings[*rule_of(model)] = Ruling { positions, size, recorded, is_foul, cause: None };
             }
             rulings
         };
-        server.iter().zip(clicks).map(judge).collect()
+        Judgement { rulings: server.iter().zip(clicks).map(judge).collect(), ..Judgement::default() }
     }
 
     fn remeasure(&self, _: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> Deviation {

@@ -52,6 +52,7 @@ fn fight(ticks: i64, path: impl Fn(f64) -> DVec3) -> Fight {
         ticks: (0..ticks).map(tick).collect(),
         attacks: Vec::new(),
         gaps: Vec::new(),
+        detail: None,
     }
 }
 

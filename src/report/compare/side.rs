@@ -16,7 +16,7 @@ const LONGEST_ROUND_TRIP_MS: u16 = 10_000;
 
 /// The others are down to the link, the server's padding or its floats.
 pub(super) fn is_clients_own(cause: Cause) -> bool {
-    !matches!(cause, Cause::LateAck | Cause::ThinPadding | Cause::Precision)
+    !matches!(cause, Cause::LateAck | Cause::ThinPadding | Cause::Precision | Cause::StrictReach)
 }
 
 #[derive(Debug)]

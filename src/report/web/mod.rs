@@ -33,7 +33,7 @@ pub(crate) fn head(context: &Context) -> Value {
         let threshold = settings.check().threshold(rule, settings);
         json!({ "name": rule.name, "title": rule.title, "meaning": rule.meaning, "threshold": threshold })
     });
-    let causes = Cause::VARIANTS.iter().map(|&cause| {
+    let causes = settings.causes().map(|cause| {
         let (heading, plain) = wording::cause(cause);
         let term = text![cause_label(cause, Role::Strong), format!(": {}.", cause.meaning())];
         (cause, json!({ "heading": heading, "plain": plain, "term": term }))

@@ -26,6 +26,7 @@ pub(super) fn cause(cause: Cause) -> (&'static str, &'static str) {
         Cause::RelativeClick => {
             ("Flagged, but proof of nothing", "The player’s game reports its hits in a way that the check misreads.")
         }
+        Cause::StrictReach => (HONEST, "The hit was within the game’s reach, and the check allows less."),
         Cause::Precision => (HONEST, "This far from the world’s centre, positions are rounded too coarsely."),
         Cause::Uncertain => {
             ("Flagged, but proof of nothing", "An honest game could have made this hit, but nothing shows that it did.")

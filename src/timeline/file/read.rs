@@ -1,12 +1,12 @@
 //! Reads every version of the format, and refuses what no capture could have given.
 
-use super::stored::{At, Origin, StoredChange, StoredHeader, StoredRecord, StoredSession, VERSION};
+use super::stored::{At, Origin, StoredChange, StoredHeader, StoredInput, StoredRecord, StoredSession, VERSION};
 use super::{FightFileError, Provenance};
 use crate::bedrock::packets::Aim;
 use crate::model::{FrameId, Moment, RuntimeId, Span, Timestamp, printable};
 use crate::timeline::shape::has_y_offset;
 use crate::timeline::{
-    Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Lag, Move, SessionFacts, Shape, Size, Stance,
+    Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Input, Lag, MouseOver, Move, Notice, SessionFacts, Shape, Size, Stance,
     Tick,
 };
 use crate::transport::Ack;
@@ -44,8 +44,26 @@ impl Origin {
         Moment::new(FrameId(frame), self.load_time(nanos)).with_step(step)
     }
 
-    fn load_record(&self, record: StoredRecord, fight: &mut Fight) {
+    fn load_input(&self, input: StoredInput) -> Input {
+        let StoredInput { position, rotation, aim, pose, sneak_held, touch, first_attack, echo } = input;
+        let angles = |(pitch, yaw)| Aim { pitch, yaw };
+        let (rotation, aim, echo) = (angles(rotation), aim.map(angles), echo.map(|at| self.load(at)));
+        Input { position, rotation, aim, pose, sneak_held, touch, first_attack, echo }
+    }
+
+    /// Returns the watch that the record starts, if it does.
+    fn load_record(&self, record: StoredRecord, fight: &mut Fight) -> Option<Fight> {
         match record {
+            StoredRecord::Watch { target, target_id, target_is_player } => {
+                return Some(empty_fight(target, target_id, target_is_player, 0));
+            }
+            StoredRecord::MouseOver { at, seen, point } => {
+                fight.detail.as_mut()?.mouse_overs.push(MouseOver { at: self.load(at), seen: self.load_time(seen), point });
+            }
+            StoredRecord::Notice { kind, sent, echo } => {
+                let notice = Notice { kind, sent: self.load(sent), echo: echo.map(|at| self.load(at)) };
+                fight.detail.as_mut()?.notices.push(notice);
+            }
             StoredRecord::Event { sent, ack, echo, held, probed, change } => fight.events.push(Event {
                 sent: self.load(sent),
                 ack: ack.map(|(at, passed)| Ack { at: self.load(at), passed: self.load_time(passed) }),
@@ -54,8 +72,8 @@ impl Origin {
                 probed,
                 change: match change {
                     StoredChange::Spawn { feet } => Change::Spawn { feet },
-                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale } => {
-                        Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale })
+                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale, form } => {
+                        Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale, form })
                     }
                     StoredChange::Shape { size, assumed, mounted, custom_boxes, unknown_base } => {
                         Change::Shape(Shape {
@@ -70,8 +88,9 @@ impl Origin {
                     StoredChange::Remove => Change::Remove,
                 },
             }),
-            StoredRecord::Tick { at, seen, number } => {
-                fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number })
+            StoredRecord::Tick { at, seen, number, input } => {
+                fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number });
+                fight.detail.as_mut()?.inputs.push(input.map(|input| self.load_input(input)));
             }
             StoredRecord::Attack { number, at, seen, eye, click, aim, stance, swings, hits } => {
                 let aim = aim.map(|(pitch, yaw)| Aim { pitch, yaw });
@@ -91,6 +110,21 @@ impl Origin {
                 fight.gaps.push(Gap { kind, since: self.load_time(since), until: self.load(until) })
             }
         }
+        None
+    }
+}
+
+fn empty_fight(target: String, target_id: u64, target_is_player: bool, guest: u8) -> Fight {
+    Fight {
+        target_id: RuntimeId(target_id),
+        target,
+        target_is_player,
+        guest,
+        events: Vec::new(),
+        ticks: Vec::new(),
+        attacks: Vec::new(),
+        gaps: Vec::new(),
+        detail: Some(Box::default()),
     }
 }
 
@@ -140,25 +174,29 @@ pub(crate) fn read_provenance(text: &str) -> Result<Provenance, FightFileError> 
 pub(crate) fn read(text: &str) -> Result<Fight, FightFileError> {
     let (header, provenance) = read_header(text)?;
     let origin = Origin { frame: FrameId(0), time: provenance.session_start };
-    let mut fight = Fight {
-        target_id: RuntimeId(header.target_id),
-        target: header.target,
-        target_is_player: header.target_is_player,
-        guest: header.guest,
-        events: Vec::new(),
-        ticks: Vec::new(),
-        attacks: Vec::new(),
-        gaps: Vec::new(),
-    };
-    let mut found = 0;
+    let mut fight = empty_fight(header.target, header.target_id, header.target_is_player, header.guest);
+    let (mut watches, mut found) = (Vec::new(), 0);
     for line in lines(text).skip(1) {
-        origin.load_record(parse(line)?, &mut fight);
+        let started = origin.load_record(parse(line)?, watches.last_mut().unwrap_or(&mut fight));
+        watches.extend(started);
         found += 1;
     }
     if found != header.records {
         return Err(FightFileError::Count { found, expected: header.records });
     }
-    check(&fight).map_err(FightFileError::Inconsistent)?;
+    std::iter::once(&fight).chain(&watches).try_for_each(check).map_err(FightFileError::Inconsistent)?;
+    if fight.attacks.is_empty() {
+        return Err(FightFileError::Inconsistent("holds no attack"));
+    }
+    if watches.iter().any(|watch| !watch.attacks.is_empty() || watch.mouse_overs().is_empty()) {
+        return Err(FightFileError::Inconsistent("has a watch with an attack, or with no mouse-over"));
+    }
+    let end = fight.last_attack().at;
+    fight.detail.take_if(|_| !header.detailed);
+    if let Some(detail) = &mut fight.detail {
+        detail.later_events = fight.events.split_off(fight.events.partition_point(|event| event.sent <= end));
+        detail.watches = watches;
+    }
     if header.version == 1 {
         forget_borrowed_echoes(&mut fight);
     }
@@ -192,15 +230,23 @@ fn check(fight: &Fight) -> Result<(), &'static str> {
         let is_aim_sound = attack.aim.is_none_or(|aim| aim.direction().is_finite());
         sound(attack.eye) && attack.click.is_none_or(sound) && is_aim_sound && is_stance_sound
     });
-    let in_order = fight.events.is_sorted_by_key(|event| event.sent)
+    let detail_sound = fight.detail.iter().all(|detail| {
+        let is_sound = |input: &Input| {
+            input.position.is_finite() && input.aim.iter().chain([&input.rotation]).all(|aim| aim.direction().is_finite())
+        };
+        let mut points = detail.mouse_overs.iter().filter_map(|mouse_over| mouse_over.point);
+        detail.inputs.iter().flatten().all(is_sound) && points.all(|point| point.is_finite())
+    });
+    let in_order = fight.mouse_overs().is_sorted_by_key(|mouse_over| mouse_over.at)
+        && fight.detail.iter().all(|detail| detail.notices.is_sorted_by_key(|notice| notice.sent))
+        && fight.events.is_sorted_by_key(|event| event.sent)
         && fight.ticks.is_sorted_by_key(|tick| tick.at)
         && fight.attacks.is_sorted_by_key(|attack| attack.at)
         && fight.attacks.is_sorted_by(|earlier, later| earlier.number < later.number)
         && fight.gaps.is_sorted_by_key(|gap| gap.since);
     match () {
-        () if fight.attacks.is_empty() => Err("holds no attack"),
         () if !in_order => Err("has records out of order"),
-        () if !(events_sound && attacks_sound) => Err("has a position or size that no packet can hold"),
+        () if !(events_sound && attacks_sound && detail_sound) => Err("has a position or size that no packet can hold"),
         () => Ok(()),
     }
 }

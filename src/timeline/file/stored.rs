@@ -1,7 +1,7 @@
 //! The format itself. Users keep these files, so the types here change only with `VERSION`.
 
 use crate::model::{Carrier, FrameId, Timestamp};
-use crate::timeline::{ClientFit, ClientKind, GapKind, Pose};
+use crate::timeline::{ClientFit, ClientKind, GapKind, MoveForm, NoticeKind, Pose};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,9 @@ pub(super) struct StoredHeader {
     pub target: String,
     pub target_id: u64,
     pub target_is_player: bool,
+    /// Whether it has inputs, mouse-overs and notices, as none of version 1 does.
+    #[serde(default)]
+    pub detailed: bool,
     pub session: StoredSession,
 }
 
@@ -65,6 +68,25 @@ pub(super) enum StoredRecord {
         at: At,
         seen: i64,
         number: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<StoredInput>,
+    },
+    #[serde(rename = "mouse-over")]
+    MouseOver {
+        at: At,
+        seen: i64,
+        point: Option<Vec3>,
+    },
+    Notice {
+        kind: NoticeKind,
+        sent: At,
+        echo: Option<At>,
+    },
+    /// The records that follow are of this target.
+    Watch {
+        target: String,
+        target_id: u64,
+        target_is_player: bool,
     },
     Attack {
         number: u32,
@@ -86,6 +108,23 @@ pub(super) enum StoredRecord {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StoredInput {
+    pub position: Vec3,
+    pub rotation: (f32, f32),
+    pub aim: Option<(f32, f32)>,
+    pub pose: Pose,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sneak_held: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub touch: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_attack: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub echo: Option<At>,
+}
+
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub(super) enum StoredChange {
     Spawn {
@@ -103,6 +142,8 @@ pub(super) enum StoredChange {
         unloaded: bool,
         #[serde(default, skip_serializing_if = "is_default")]
         stale: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: MoveForm,
     },
     Shape {
         size: Option<(f64, f64)>,

@@ -1,9 +1,9 @@
 //! Writes a fight in the newest version of the format.
 
 use super::Provenance;
-use super::stored::{At, FORMAT, Origin, StoredChange, StoredHeader, StoredRecord, StoredSession, VERSION};
+use super::stored::{At, FORMAT, Origin, StoredChange, StoredHeader, StoredInput, StoredRecord, StoredSession, VERSION};
 use crate::model::{FrameId, Moment, Timestamp};
-use crate::timeline::{Attack, Change, ClientFit, Event, Fight, Move, Shape};
+use crate::timeline::{Attack, Change, ClientFit, Detail, Event, Fight, Input, MouseOver, Move, Notice, Shape};
 use std::io::{self, Write};
 
 impl Origin {
@@ -15,6 +15,13 @@ impl Origin {
         (moment.frame().0.saturating_sub(self.frame.0), moment.step(), self.store_time(moment.time))
     }
 
+    fn store_input(&self, input: Input) -> StoredInput {
+        let Input { position, rotation, aim, pose, sneak_held, touch, first_attack, echo } = input;
+        let (rotation, aim) = ((rotation.pitch, rotation.yaw), aim.map(|aim| (aim.pitch, aim.yaw)));
+        let echo = echo.map(|at| self.store(at));
+        StoredInput { position, rotation, aim, pose, sneak_held, touch, first_attack, echo }
+    }
+
     fn store_event(&self, event: &Event) -> StoredRecord {
         StoredRecord::Event {
             sent: self.store(event.sent),
@@ -24,8 +31,8 @@ impl Origin {
             probed: event.probed,
             change: match event.change {
                 Change::Spawn { feet } => StoredChange::Spawn { feet },
-                Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale }) => {
-                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale }
+                Change::Move(Move { feet, ticks, teleport, forced, unloaded, stale, form }) => {
+                    StoredChange::Move { feet, ticks, teleport, forced, unloaded, stale, form }
                 }
                 Change::Shape(Shape { size, assumed, mounted, custom_boxes, unknown_base }) => StoredChange::Shape {
                     size: size.map(|size| (size.width, size.height)),
@@ -50,16 +57,19 @@ pub(crate) fn write(
     let Provenance { facts, calibration, session_start, pseudonymous } = provenance;
     let model = calibration.map(|calibration| calibration.model);
     let client_padding = calibration.map_or(0.0, |calibration| calibration.client_padding);
+    let mut records = Vec::new();
+    store_fight(&Origin { frame: frame_zero, time: *session_start }, fight, &mut records);
     let header = StoredHeader {
         format: FORMAT.to_owned(),
         version: VERSION,
-        records: fight.events.len() + fight.ticks.len() + fight.attacks.len() + fight.gaps.len(),
+        records: records.len(),
         pseudonymous: *pseudonymous,
         attacker: facts.attacker.clone(),
         guest: fight.guest,
         target: fight.target.clone(),
         target_id: fight.target_id.0,
         target_is_player: fight.target_is_player,
+        detailed: fight.detail.is_some(),
         session: StoredSession {
             number: facts.number,
             start: session_start.civil().to_string(),
@@ -76,12 +86,33 @@ pub(crate) fn write(
             fit_place_when_unloaded: calibration.is_some_and(|calibration| calibration.place_when_unloaded),
         },
     };
-    let origin = Origin { frame: frame_zero, time: *session_start };
-    let events = fight.events.iter().map(|event| origin.store_event(event));
-    let ticks = fight.ticks.iter().map(|tick| StoredRecord::Tick {
+    serde_json::to_writer(&mut *out, &header)?;
+    for record in records {
+        out.write_all(b"\n")?;
+        serde_json::to_writer(&mut *out, &record)?;
+    }
+    out.write_all(b"\n")
+}
+
+fn store_fight(origin: &Origin, fight: &Fight, records: &mut Vec<StoredRecord>) {
+    let none = Detail::default();
+    let detail = fight.detail.as_deref().unwrap_or(&none);
+    let events = fight.events.iter().chain(&detail.later_events).map(|event| origin.store_event(event));
+    let ticks = fight.ticks.iter().enumerate().map(|(index, tick)| StoredRecord::Tick {
         at: origin.store(tick.at),
         seen: origin.store_time(tick.seen),
         number: tick.number,
+        input: detail.inputs.get(index).copied().flatten().map(|input| origin.store_input(input)),
+    });
+    let mouse_overs = detail.mouse_overs.iter().map(|&MouseOver { at, seen, point }| StoredRecord::MouseOver {
+        at: origin.store(at),
+        seen: origin.store_time(seen),
+        point,
+    });
+    let notices = detail.notices.iter().map(|&Notice { kind, sent, echo }| StoredRecord::Notice {
+        kind,
+        sent: origin.store(sent),
+        echo: echo.map(|at| origin.store(at)),
     });
     let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, stance, swings, hits }| {
         let aim = aim.map(|aim| (aim.pitch, aim.yaw));
@@ -102,10 +133,13 @@ pub(crate) fn write(
         since: origin.store_time(gap.since),
         until: origin.store(gap.until),
     });
-    serde_json::to_writer(&mut *out, &header)?;
-    for record in attacks.chain(gaps).chain(events).chain(ticks) {
-        out.write_all(b"\n")?;
-        serde_json::to_writer(&mut *out, &record)?;
+    records.extend(attacks.chain(gaps).chain(mouse_overs).chain(notices).chain(events).chain(ticks));
+    for watch in &detail.watches {
+        records.push(StoredRecord::Watch {
+            target: watch.target.clone(),
+            target_id: watch.target_id.0,
+            target_is_player: watch.target_is_player,
+        });
+        store_fight(origin, watch, records);
     }
-    out.write_all(b"\n")
 }
