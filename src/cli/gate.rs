@@ -53,7 +53,7 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
         match event {
             Event::Fight(fight) => gate.add_fight(&fight)?,
             Event::Session(session) => gate.add_session(&session),
-            Event::File(_) => {}
+            Event::File(_) | Event::Flags(_) => {}
         }
         Ok(())
     })?;

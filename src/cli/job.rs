@@ -10,7 +10,7 @@ use super::redaction::Redaction;
 use super::roster::{Roster, may_be_chosen};
 use super::window::{Extent, TypedWindow, widen};
 use crate::audit::AttackRecord;
-use crate::engine::{Depth, Event, FightReport, Options, Selection};
+use crate::engine::{Depth, Event, FightReport, FlagReport, Options, Selection};
 use crate::report::Context;
 use crate::report::totals::Per;
 use crate::runner;

@@ -141,7 +141,7 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             }
             SessionCommand::Discard => {
                 if let Some(live) = self.remove(id) {
-                    self.store.discard(live.finished_fights.into_iter().map(|fight| fight.handle))?;
+                    self.store.discard(live.finished_fights.into_iter().map(|fight| fight.handle).chain(live.watches))?;
                 }
             }
             SessionCommand::FightFile(file) => {

@@ -255,7 +255,7 @@ impl Explanation<'_> {
         ));
         let whose = if measured.replays.len() > Builtin::VARIANTS.len() { " for the recorded click" } else { "" };
         self.document.footnote(match measured.fouls[rule] {
-            Some(Foul { number, cause }) => {
+            Some(Foul { number, cause, .. }) => {
                 format!("{}: foul {number}, {cause}: {}.", comparison(deviation.total, threshold), cause.meaning())
             }
             None => format!("{}: a pass{whose}.", comparison(deviation.total, threshold)),

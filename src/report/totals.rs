@@ -5,12 +5,10 @@ use super::numbers::rounded;
 use super::players::Identity;
 use super::{Context, Summary};
 use crate::audit::{SessionAudit, Tally};
-use crate::check::Cause;
 use crate::engine::FightReport;
 use crate::model::Timestamp;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use strum::VariantArray;
 
 /// What a row of CSV or Parquet stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -18,7 +18,6 @@ use super::players::players_table;
 use super::text::text;
 use super::{Context, Role};
 use crate::audit::verdict::Verdict;
-use crate::check::Cause;
 use crate::replay::Status;
 use crate::replay::client::Proof;
 use crate::settings::BoxRule;
