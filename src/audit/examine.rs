@@ -24,7 +24,8 @@ impl Examined {
         let mut server = server::confirm(fight, facts, settings);
         let clicks = server::clicks(fight, &server, settings);
         let client = reconstruct(&Client::new(fight, &clicks, settings), &mut server, facts, calibration);
-        let case = Case { fight, facts, calibration, server: &server, clicks: &clicks, client: &client.attacks, settings };
+        let case =
+            Case { fight, facts, calibration, server: &server, clicks: &clicks, client: &client.attacks, settings };
         let absence = absence(fight, facts, settings);
         let judgement = absence.map_or_else(|| settings.check().judge(&case), |_| Judgement::default());
         Examined { server, clicks, client, judgement, absence }

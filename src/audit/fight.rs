@@ -80,7 +80,9 @@ fn measure(
     let fouls = PerRule::from_fn(settings.rules(), |rule| {
         rulings[rule].is_foul.then(|| Foul {
             number: session.foul_number(rule, attack.number),
-            cause: rulings[rule].cause.unwrap_or_else(|| settings.check().cause(rule, &rulings[rule], evidence, settings)),
+            cause: rulings[rule]
+                .cause
+                .unwrap_or_else(|| settings.check().cause(rule, &rulings[rule], evidence, settings)),
             is_flagged: session.is_flagged(rule, attack.number),
         })
     });

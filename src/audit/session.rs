@@ -52,7 +52,10 @@ impl Survey {
     pub(crate) fn new(facts: SessionFacts, calibration: Calibration, settings: &Settings) -> Survey {
         let source = AckSource::choose(&facts, settings.ack_source);
         let (findings, fouls, flagged) = Default::default();
-        Survey { audit: SessionAudit { facts, source, calibration, findings, fouls, flagged }, docket: Docket::default() }
+        Survey {
+            audit: SessionAudit { facts, source, calibration, findings, fouls, flagged },
+            docket: Docket::default(),
+        }
     }
 
     /// `place` is the fight's among the session's.

@@ -57,7 +57,11 @@ pub struct Case<'a> {
 impl Case<'_> {
     /// `None` if the attack is unverifiable.
     pub fn evidence(&self, attack: usize) -> Option<Evidence<'_>> {
-        Some(Evidence { click: &self.clicks[attack], server: self.server[attack].as_ref().ok()?, client: &self.client[attack] })
+        Some(Evidence {
+            click: &self.clicks[attack],
+            server: self.server[attack].as_ref().ok()?,
+            client: &self.client[attack],
+        })
     }
 }
 

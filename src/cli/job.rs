@@ -71,7 +71,8 @@ impl<'a> Job<'a> {
         console: &'a Console,
     ) -> Result<Job<'a>> {
         let read = |text: &str| Settings::for_check(audit.check, text);
-        let mut settings = audit.profile.as_deref().map_or_else(|| Ok(read("")?), |path| load("profile", path, read))?;
+        let mut settings =
+            audit.profile.as_deref().map_or_else(|| Ok(read("")?), |path| load("profile", path, read))?;
         settings.model = audit.model.or(settings.model);
         ensure!(
             settings.model.is_none() || settings.check.is_default(),
@@ -206,7 +207,14 @@ impl<'a> Job<'a> {
                         self.printed.insert(problem);
                     }
                 }
-                Event::Flags(report) => self.flags.push(FlagReport::clone(report)),
+                Event::Flags(report) => {
+                    if report.is_check_absent {
+                        let (check, session) = (self.context.settings.check().name(), report.session);
+                        self.diagnostics
+                            .warn(format!("{check} was not in session {session}: it has no regular latency probes"));
+                    }
+                    self.flags.push(FlagReport::clone(report));
+                }
                 Event::Fight(_) => {}
             }
             consume(event, &self.inputs)

@@ -129,7 +129,10 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             SessionCommand::Open(new) => {
                 let journal = self.options.awaits_keys.then(|| Journal::new((*new).clone()));
                 let session = Session::new(*new, &self.options);
-                self.live.insert(id, Box::new(LiveSession { session, finished_fights: Vec::new(), watches: Vec::new(), journal }));
+                self.live.insert(
+                    id,
+                    Box::new(LiveSession { session, finished_fights: Vec::new(), watches: Vec::new(), journal }),
+                );
             }
             SessionCommand::Truncated(captured) => self.update(id, |session| session.cut_at = Some(captured)),
             SessionCommand::Idle(silence) => self.update(id, |session| session.idle(silence)),
@@ -141,7 +144,8 @@ impl<S: FightStore, T: ExtraTrackers> Shard<S, T> {
             }
             SessionCommand::Discard => {
                 if let Some(live) = self.remove(id) {
-                    self.store.discard(live.finished_fights.into_iter().map(|fight| fight.handle).chain(live.watches))?;
+                    self.store
+                        .discard(live.finished_fights.into_iter().map(|fight| fight.handle).chain(live.watches))?;
                 }
             }
             SessionCommand::FightFile(file) => {

@@ -94,6 +94,10 @@ impl Listener for Timeline {
             ServerPacket::Terrain(terrain) => self.actors.terrain.update(terrain),
             ServerPacket::Death(actor) => self.end_fights_on(actor),
             ServerPacket::Correction { tick } => return self.notice(NoticeKind::Correction(tick)),
+            ServerPacket::Join(own) => {
+                self.recorder.iter_mut().for_each(|recorder| recorder.own_id = Some(own));
+                return self.notice(NoticeKind::Teleport);
+            }
             packet => return self.actor_packet(packet),
         }
         Ok(())
@@ -207,7 +211,11 @@ impl Timeline {
                 self.actors.change_dimension(group);
                 self.ended.extend(std::mem::take(&mut self.open).into_values());
             }
-            ServerPacket::Probe { .. } | ServerPacket::Terrain(_) | ServerPacket::Correction { .. } | ServerPacket::Death(_) => {}
+            ServerPacket::Probe { .. }
+            | ServerPacket::Terrain(_)
+            | ServerPacket::Correction { .. }
+            | ServerPacket::Join(_)
+            | ServerPacket::Death(_) => {}
         }
         self.hold()
     }

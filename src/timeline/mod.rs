@@ -17,8 +17,8 @@ mod shape;
 mod terrain;
 mod tick_jumps;
 
-pub(crate) use builder::Timeline;
 pub(crate) use crate::bedrock::packets::MoveForm;
+pub(crate) use builder::Timeline;
 pub(crate) use detail::{Detail, Input, MouseOver, Notice, NoticeKind};
 pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Pose, Shape, Size, Stance, Tick};
 pub(crate) use fingerprint::Fingerprint;

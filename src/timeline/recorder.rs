@@ -27,7 +27,8 @@ impl Recorder {
             || (flags.has(InputFlag::SneakDown) && !flags.has(InputFlag::StopSneaking));
         let first_attack = self.first_attack.take();
         let pose = pose.filter(|_| rotation.direction().is_finite());
-        let input = pose.map(|pose| Input { position, rotation, aim, pose, sneak_held, touch, first_attack, echo: None });
+        let input =
+            pose.map(|pose| Input { position, rotation, aim, pose, sneak_held, touch, first_attack, echo: None });
         self.inputs.push_back((input, Rc::clone(next_probe)));
     }
 
@@ -69,7 +70,8 @@ impl Recorder {
     /// The inputs at these places among the ticks, and the notices of that time.
     pub(super) fn detail(&self, ticks: Range<usize>, start: Timestamp, end: Timestamp) -> Detail {
         let echo = |probe: &Probe| probe.answered.get().copied();
-        let inputs = self.inputs.range(ticks).map(|(input, probe)| input.map(|input| Input { echo: echo(probe), ..input }));
+        let inputs =
+            self.inputs.range(ticks).map(|(input, probe)| input.map(|input| Input { echo: echo(probe), ..input }));
         let notices = self.notices.range(self.obsolete_notices(start)..).take_while(|notice| notice.1.time <= end);
         Detail {
             inputs: inputs.collect(),

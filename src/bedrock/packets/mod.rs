@@ -49,6 +49,7 @@ pub(crate) mod id {
 )]
 #[strum(const_into_str)]
 pub enum PacketKind {
+    StartGame,
     AddPlayer,
     AddActor,
     RemoveActor,
@@ -75,6 +76,7 @@ impl PacketKind {
     #[inline]
     pub fn of(id: u16) -> Option<PacketKind> {
         Some(match id {
+            11 => PacketKind::StartGame,
             12 => PacketKind::AddPlayer,
             13 => PacketKind::AddActor,
             14 => PacketKind::RemoveActor,
@@ -142,12 +144,22 @@ pub(crate) enum ServerPacket {
     Move(Movement),
     Data(RuntimeId, Metadata),
     Link(ActorLink),
-    Seat { actor: UniqueId, seated: bool },
+    Seat {
+        actor: UniqueId,
+        seated: bool,
+    },
     Death(RuntimeId),
     ChangeDimension,
-    Probe { stamp: u64, wants_reply: bool },
+    Probe {
+        stamp: u64,
+        wants_reply: bool,
+    },
     Terrain(Terrain),
-    Correction { tick: u64 },
+    Correction {
+        tick: u64,
+    },
+    /// The id of the client's own player.
+    Join(RuntimeId),
 }
 
 /// `None` for a packet that changes nothing audited.
@@ -159,6 +171,9 @@ pub(crate) fn read_server(
 ) -> Result<Option<ServerPacket>, Unreadable> {
     const DEATH: u8 = 3;
     Ok(Some(match kind {
+        PacketKind::StartGame => {
+            return Ok(body.unique_id().and_then(|_| body.runtime_id()).ok().map(ServerPacket::Join));
+        }
         PacketKind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
         PacketKind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
         PacketKind::RemoveActor => ServerPacket::Remove(body.field("unique id", Reader::unique_id)?),
@@ -192,7 +207,9 @@ pub(crate) fn read_server(
         PacketKind::ChunkPublisherUpdate => {
             ServerPacket::Terrain(terrain::publisher(body).unwrap_or(Terrain::Unreadable))
         }
-        PacketKind::CorrectPlayerMovePrediction => return Ok(actor::corrected_tick(body).map(|tick| ServerPacket::Correction { tick })),
+        PacketKind::CorrectPlayerMovePrediction => {
+            return Ok(actor::corrected_tick(body).map(|tick| ServerPacket::Correction { tick }));
+        }
         PacketKind::SetPassengerOfBlock
         | PacketKind::InventoryTransaction
         | PacketKind::Interact

@@ -64,8 +64,14 @@ fn a_delta_decodes_in_every_protocol() {
             _ => ("6f 07 01 0000803f 00 00 00 01 40 00 01 01 00 00 05", 5),
         };
         let lanes = [Some(1.0), None, None];
-        let movement =
-            Movement { actor: RuntimeId(7), lanes, teleport: true, force_completion: false, ticks, form: MoveForm::Delta };
+        let movement = Movement {
+            actor: RuntimeId(7),
+            lanes,
+            teleport: true,
+            force_completion: false,
+            ticks,
+            form: MoveForm::Delta,
+        };
         assert_eq!(read(read_server, protocol, hex), Ok(Some(ServerPacket::Move(movement))), "{protocol}");
     }
 }

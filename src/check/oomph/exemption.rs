@@ -37,7 +37,8 @@ pub(super) fn by_tick(fight: &Fight, detail: &Detail) -> Vec<Applies> {
         }
     }
     for gap in fight.gaps.iter().filter(|gap| gap.kind != GapKind::Ack) {
-        let [start, end] = [gap.since, gap.until.time + ANSWERED_WITHIN].map(|it| ticks.partition_point(|tick| tick.at.time < it));
+        let [start, end] =
+            [gap.since, gap.until.time + ANSWERED_WITHIN].map(|it| ticks.partition_point(|tick| tick.at.time < it));
         if end > 0 {
             lower(start..end + TELEPORT_TICKS, Applies::Likely);
         }

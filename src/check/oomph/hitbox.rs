@@ -62,7 +62,8 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
             attack_of[before - 1] = Some(index);
         }
         if let Sight::Known(target) = track.at(attack.at) {
-            judgement.rulings[index][HITBOX_A] = Ruling { positions: target.positions, size: target.size, ..Ruling::default() };
+            judgement.rulings[index][HITBOX_A] =
+                Ruling { positions: target.positions, size: target.size, ..Ruling::default() };
         }
     }
 
@@ -109,7 +110,11 @@ fn explain_the_rest(case: &Case<'_>, detail: &Detail, results: &mut [Option<(Rul
     let as_attack = |(number, mouse_over): (u32, &MouseOver)| {
         let ticks = fight.ticks.partition_point(|tick| tick.at < mouse_over.at);
         let input = |back: usize| detail.inputs[ticks.checked_sub(back)?];
-        let stance = input(1).map(|it| Stance { previous: input(2).unwrap_or(it).position, current: it.position, pose: it.pose });
+        let stance = input(1).map(|it| Stance {
+            previous: input(2).unwrap_or(it).position,
+            current: it.position,
+            pose: it.pose,
+        });
         Attack {
             click: stance.and(mouse_over.point).map(DVec3::from),
             aim: input(1).and_then(|input| input.aim),

@@ -9,7 +9,9 @@ mod sweep;
 mod tests;
 mod tracker;
 
-use super::{Case, Cause, Check, Deviation, Effect, Effects, Evidence, Judgement, PerRule, Raised, Rule, Ruling, Trial};
+use super::{
+    Case, Cause, Check, Deviation, Effect, Effects, Evidence, Judgement, PerRule, Raised, Rule, Ruling, Trial,
+};
 use crate::model::Timestamp;
 use crate::settings::Settings;
 use crate::timeline::SessionFacts;
@@ -110,7 +112,11 @@ impl Check for Oomph {
     }
 
     fn offset(&self, rule: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> DVec3 {
-        if rule == HITBOX_A && ruling.recorded.is_some() { hitbox::offset(click, ruling, settings) } else { DVec3::ZERO }
+        if rule == HITBOX_A && ruling.recorded.is_some() {
+            hitbox::offset(click, ruling, settings)
+        } else {
+            DVec3::ZERO
+        }
     }
 
     fn threshold(&self, rule: Rule, settings: &Settings) -> f64 {
@@ -118,6 +124,10 @@ impl Check for Oomph {
     }
 
     fn cause(&self, rule: Rule, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {
-        if rule == HITBOX_A { hitbox::cause(ruling, evidence, settings) } else { ruling.cause.unwrap_or(Cause::Uncertain) }
+        if rule == HITBOX_A {
+            hitbox::cause(ruling, evidence, settings)
+        } else {
+            ruling.cause.unwrap_or(Cause::Uncertain)
+        }
     }
 }

@@ -33,12 +33,17 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
             let unmeasured = Ruling { positions: target.positions, size: target.size, ..Ruling::default() };
             [REACH_A, REACH_B].into_iter().for_each(|rule| judgement.rulings[index][rule] = unmeasured);
         }
-        let is_later_in_tick = detail.inputs[next].is_some_and(|it| it.first_attack.is_some_and(|first| first != attack.number));
+        let is_later_in_tick =
+            detail.inputs[next].is_some_and(|it| it.first_attack.is_some_and(|first| first != attack.number));
         if applies == Applies::No || is_later_in_tick || matches!(sight, Sight::Removed) {
             continue;
         }
-        let (Sight::Known(target), Sight::Known(moved), Some(inputs)) = (sight, track.at(tick.at), around(detail, next)) else {
-            judgement.trials.extend([&REACH_A, &REACH_B].map(|rule| Trial::unmeasured(rule, tick.at, Effects::UNKNOWN)));
+        let (Sight::Known(target), Sight::Known(moved), Some(inputs)) =
+            (sight, track.at(tick.at), around(detail, next))
+        else {
+            judgement
+                .trials
+                .extend([&REACH_A, &REACH_B].map(|rule| Trial::unmeasured(rule, tick.at, Effects::UNKNOWN)));
             continue;
         };
         let (swing, is_touch) = (Swing::new(inputs), inputs[2].touch);
@@ -54,7 +59,8 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
                 assess(*rule, distances).is_some_and(|(_, excess)| excess > 0.0)
             };
             let evidence = case.evidence(index).filter(|_| excess > 0.0);
-            let cause = evidence.map_or(Cause::Uncertain, |it| cause(attack, target.positions, &it, fails_at, settings));
+            let cause =
+                evidence.map_or(Cause::Uncertain, |it| cause(attack, target.positions, &it, fails_at, settings));
             let mut effects = applies.effects(excess > 0.0);
             if !target.is_size_sure {
                 effects = Effects { likely: effects.likely, ..Effects::UNKNOWN };

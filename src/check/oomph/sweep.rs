@@ -28,7 +28,10 @@ impl Swing {
     pub(super) fn new([earlier, last, next]: [Input; 3]) -> Swing {
         let pose = if last.sneak_held { Pose::Sneaking } else { Pose::Standing };
         let drop = DVec3::Y * (Pose::Standing.eye_height() - pose.eye_height());
-        Swing { eyes: [earlier, last].map(|it| it.position.as_dvec3() - drop), rotations: [last.rotation, next.rotation] }
+        Swing {
+            eyes: [earlier, last].map(|it| it.position.as_dvec3() - drop),
+            rotations: [last.rotation, next.rotation],
+        }
     }
 
     /// `paths` has the target's last step at the attack, and the one that it takes at the next input.

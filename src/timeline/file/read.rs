@@ -6,8 +6,8 @@ use crate::bedrock::packets::Aim;
 use crate::model::{FrameId, Moment, RuntimeId, Span, Timestamp, printable};
 use crate::timeline::shape::has_y_offset;
 use crate::timeline::{
-    Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Input, Lag, MouseOver, Move, Notice, SessionFacts, Shape, Size, Stance,
-    Tick,
+    Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Input, Lag, MouseOver, Move, Notice,
+    SessionFacts, Shape, Size, Stance, Tick,
 };
 use crate::transport::Ack;
 use glam::DVec3;
@@ -58,7 +58,11 @@ impl Origin {
                 return Some(empty_fight(target, target_id, target_is_player, 0));
             }
             StoredRecord::MouseOver { at, seen, point } => {
-                fight.detail.as_mut()?.mouse_overs.push(MouseOver { at: self.load(at), seen: self.load_time(seen), point });
+                fight.detail.as_mut()?.mouse_overs.push(MouseOver {
+                    at: self.load(at),
+                    seen: self.load_time(seen),
+                    point,
+                });
             }
             StoredRecord::Notice { kind, sent, echo } => {
                 let notice = Notice { kind, sent: self.load(sent), echo: echo.map(|at| self.load(at)) };
@@ -232,7 +236,8 @@ fn check(fight: &Fight) -> Result<(), &'static str> {
     });
     let detail_sound = fight.detail.iter().all(|detail| {
         let is_sound = |input: &Input| {
-            input.position.is_finite() && input.aim.iter().chain([&input.rotation]).all(|aim| aim.direction().is_finite())
+            input.position.is_finite()
+                && input.aim.iter().chain([&input.rotation]).all(|aim| aim.direction().is_finite())
         };
         let mut points = detail.mouse_overs.iter().filter_map(|mouse_over| mouse_over.point);
         detail.inputs.iter().flatten().all(is_sound) && points.all(|point| point.is_finite())

@@ -1,7 +1,9 @@
 //! Writes a fight in the newest version of the format.
 
 use super::Provenance;
-use super::stored::{At, FORMAT, Origin, StoredChange, StoredHeader, StoredInput, StoredRecord, StoredSession, VERSION};
+use super::stored::{
+    At, FORMAT, Origin, StoredChange, StoredHeader, StoredInput, StoredRecord, StoredSession, VERSION,
+};
 use crate::model::{FrameId, Moment, Timestamp};
 use crate::timeline::{Attack, Change, ClientFit, Detail, Event, Fight, Input, MouseOver, Move, Notice, Shape};
 use std::io::{self, Write};
