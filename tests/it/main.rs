@@ -17,6 +17,7 @@ mod limits;
 mod malformed;
 mod mirrors;
 mod nethernet;
+mod oomph;
 mod other_traffic;
 mod parquet;
 mod peers;

@@ -35,15 +35,12 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
         }
         let is_later_in_tick =
             detail.inputs[next].is_some_and(|it| it.first_attack.is_some_and(|first| first != attack.number));
-        if applies == Applies::No || is_later_in_tick || matches!(sight, Sight::Removed) {
-            continue;
-        }
+        let Some(applies) = applies.filter(|_| !is_later_in_tick && !matches!(sight, Sight::Removed)) else { continue };
         let (Sight::Known(target), Sight::Known(moved), Some(inputs)) =
             (sight, track.at(tick.at), around(detail, next))
         else {
-            judgement
-                .trials
-                .extend([&REACH_A, &REACH_B].map(|rule| Trial::unmeasured(rule, tick.at, Effects::UNKNOWN)));
+            let unknown = [&REACH_A, &REACH_B].map(|rule| Trial::unmeasured(rule, tick.at, Effects::UNKNOWN));
+            judgement.trials.extend(unknown.into_iter().filter(|_| applies != Applies::No));
             continue;
         };
         let (swing, is_touch) = (Swing::new(inputs), inputs[2].touch);
@@ -62,7 +59,7 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
             let cause =
                 evidence.map_or(Cause::Uncertain, |it| cause(attack, target.positions, &it, fails_at, settings));
             let mut effects = applies.effects(excess > 0.0);
-            if !target.is_size_sure {
+            if !target.is_size_sure && applies != Applies::No {
                 effects = Effects { likely: effects.likely, ..Effects::UNKNOWN };
             }
             judgement.trials.push(Trial { rule, at: tick.at, attack: Some(attack.number), effects, value, cause });

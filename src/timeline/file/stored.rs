@@ -21,7 +21,7 @@ pub(super) struct StoredHeader {
     pub target_id: u64,
     pub target_is_player: bool,
     /// Whether it has inputs, mouse-overs and notices, as none of version 1 does.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub detailed: bool,
     pub session: StoredSession,
 }
