@@ -418,3 +418,31 @@ fn empty_fight(actors: &Actors, (target_id, guest): Pairing) -> Fight {
         detail: None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::FrameId;
+    use glam::Vec3;
+
+    #[test]
+    fn every_mouse_over_goes_to_one_fight_or_one_watch() {
+        let mut timeline = Timeline::new(true);
+        let mut send = |second: u8, packet| {
+            let at = Moment::new(FrameId(second.into()), Timestamp::EPOCH + Span::seconds(second.into()));
+            timeline.client_packet(packet, 0, at, at.time).unwrap();
+        };
+        for second in 1..=90 {
+            for target in [RuntimeId(7), RuntimeId(8)] {
+                send(second, ClientPacket::MouseOver { target, point: Vec3::ONE });
+            }
+            if (40..45).contains(&second) {
+                send(second, ClientPacket::Attack { target: RuntimeId(7), eye: Vec3::ONE, click: Vec3::ONE });
+            }
+        }
+        timeline.finish();
+        assert_eq!(timeline.take_fight().unwrap().mouse_overs().len(), 6);
+        let watched = |id| timeline.watches.iter().filter(move |watch| watch.target_id == RuntimeId(id));
+        assert_eq!([7, 8].map(|id| watched(id).map(|watch| watch.mouse_overs().len()).sum::<usize>()), [84, 90]);
+    }
+}

@@ -4,7 +4,7 @@ use crate::model::{FrameId, Moment, Span, Timestamp};
 
 /// One letter for each trial, a tick apart: a failure, a pass or a gap. Capitals in the answer are sure flags.
 fn flags(rule: &'static Rule, first_second: i64, letters: &str) -> String {
-    let trial = |(tick, letter)| {
+    let trial = |(tick, letter): (i64, char)| {
         let time = Timestamp::EPOCH + Span::seconds(first_second) + Span::millis(50 * tick);
         let effects = if letter == '?' { Effects::HIDDEN } else { Applies::Yes.effects(letter == 'f') };
         Trial::unmeasured(rule, Moment::new(FrameId(0), time), effects)
