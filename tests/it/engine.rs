@@ -40,7 +40,7 @@ fn attacks_at_end(mut engine: Engine) -> Vec<AttackRecord> {
     engine.handle_end();
     let fights = events(&mut engine).into_iter().filter_map(|event| match event {
         Event::Fight(fight) => Some(fight.attacks),
-        Event::File(_) | Event::Session(_) => None,
+        Event::File(_) | Event::Session(_) | Event::Flags(_) => None,
     });
     fights.flatten().collect()
 }

@@ -70,7 +70,7 @@ pub fn audit(capture: &[Datagram]) -> Vec<FightReport> {
     engine.handle_end();
     let fights = std::iter::from_fn(|| engine.poll_event()).filter_map(|event| match event {
         Event::Fight(fight) => Some(*fight),
-        Event::File(_) | Event::Session(_) => None,
+        Event::File(_) | Event::Session(_) | Event::Flags(_) => None,
     });
     fights.collect()
 }
