@@ -3,7 +3,7 @@
 use super::{AgainstLerp, AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
 use crate::check::{Evidence, Judgement, PerRule, Ruling};
 use crate::replay::client::{Arrival, ClientSide, Standing, Timings};
-use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Status, Tracker, TrackerError};
+use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Reach, Status, Tracker, TrackerError};
 use crate::settings::{CpsRule, Settings};
 use crate::timeline::{Attack, Builtin, ClientKind, Fight, Size};
 use glam::DVec3;
@@ -25,7 +25,7 @@ pub(crate) fn audit_fight(
     trackers: &mut [Box<dyn Tracker>],
 ) -> Result<FightAudit, TrackerError> {
     let readings = std::mem::take(&mut examined.judgement.readings);
-    let Examined { server, clicks, judgement: Judgement { rulings, .. }, client, absence } = &examined;
+    let Examined { server, clicks, judgement: Judgement { rulings, .. }, client, reaches, absence } = &examined;
     let answers = trackers.iter_mut().map(|tracker| tracker.follow(&client.script));
     let answers: Vec<Vec<DVec3>> = answers.collect::<Result<_, _>>()?;
 
@@ -33,13 +33,14 @@ pub(crate) fn audit_fight(
     for (index, attack) in fight.attacks.iter().enumerate() {
         let status = absence.unwrap_or_else(|| examined.status(index));
         let (Ok(confirmed), Some(_), None) = (&server[index], attack.click, absence) else {
-            attacks.push(record(attack, &Click::of(attack, None, settings.client_padding), status, None, settings));
+            let click = Click::of(attack, None, settings.client_padding);
+            attacks.push(record(attack, &click, status, reaches[index], None, settings));
             continue;
         };
         let evidence = Evidence { click: &clicks[index], server: confirmed, client: &client.attacks[index] };
         let feet = answers.iter().map(|answers| client.answers(answers, index));
         let measured = measure(attack, &evidence, rulings[index], feet, session, settings);
-        attacks.push(record(attack, evidence.click, status, Some(measured), settings));
+        attacks.push(record(attack, evidence.click, status, reaches[index], Some(measured), settings));
     }
     attacks.iter_mut().zip(readings).for_each(|(attack, readings)| attack.readings = readings);
     let script = if trackers.len() > Builtin::VARIANTS.len() { &client.script[..] } else { &[] };
@@ -51,6 +52,7 @@ fn record(
     attack: &Attack,
     click: &Click,
     status: Status,
+    reach: Option<Reach>,
     measured: Option<Measured>,
     settings: &Settings,
 ) -> AttackRecord {
@@ -62,6 +64,7 @@ fn record(
         click_kind: click.kind,
         cps: if settings.cps == CpsRule::Swings { attack.swings } else { attack.hits },
         status,
+        reach,
         measured,
         readings: Box::default(),
     }

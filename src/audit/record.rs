@@ -2,8 +2,8 @@
 
 use crate::check::{Cause, Deviation, PerRule, Rule, Ruling};
 use crate::model::{Moment, Span};
-use crate::replay::client::{Standing, Timings};
-use crate::replay::{ClickKind, Status};
+use crate::replay::client::{Proof, Standing, Timings};
+use crate::replay::{ClickKind, Reach, Status};
 use crate::settings::{AckReading, Settings};
 use crate::timeline::Size;
 use glam::DVec3;
@@ -26,10 +26,25 @@ pub struct AttackRecord {
     pub cps: u32,
     /// Whether it was judged, and if not, why.
     pub status: Status,
+    /// How far it reached, if the click is a point in the world.
+    pub reach: Option<Reach>,
     /// Present for the statuses `judged`, `size-assumed` and `no-click`.
     pub measured: Option<Measured>,
     /// The values of the check's own columns.
     pub readings: Box<[Option<f64>]>,
+}
+
+impl AttackRecord {
+    /// What proves that no honest client made it. A proof about the box comes first.
+    pub fn proof(&self) -> Option<Proof> {
+        let of_reach = self.reach.and_then(Reach::proven).map(|_| Proof::LongReach);
+        self.measured.as_ref()?.standing.proof().or(of_reach)
+    }
+
+    /// Whether it counts against the player.
+    pub fn is_proven(&self) -> bool {
+        self.status == Status::Judged && self.proof().is_some()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

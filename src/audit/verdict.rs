@@ -1,7 +1,8 @@
 //! The verdict on a player, from what their attacks show.
 
 use crate::replay::client::Standing;
-use crate::replay::{ClickKind, Status};
+use crate::replay::{ClickKind, Extent, Reach, Status};
+use crate::timeline::Doubt;
 use serde::Serialize;
 
 /// One or two proven hits could be a fault in the capture, or in what is known of honest clients.
@@ -11,6 +12,8 @@ pub(crate) const LEAST_JUDGED_PERCENT: u64 = 90;
 pub(crate) const LEAST_ON_BOX: u64 = 16;
 /// The search loses a few of an honest client's clicks to stalls and resends, but not this many.
 pub(crate) const MOST_OFF_BOX_PERCENT: u64 = 5;
+/// A teleport or a stale aim makes a few honest hits look too long, but not this many.
+pub(crate) const MOST_UNSURE_REACH_PERCENT: u64 = 5;
 
 #[derive(
     Clone,
@@ -43,6 +46,8 @@ pub enum Ground {
     TooFewJudged,
     OffEveryBox,
     TooFewClicks,
+    UnknownReach,
+    UnsureReach,
 }
 
 /// Counts over a player's attacks. Those of several sessions add up.
@@ -56,20 +61,42 @@ pub struct Findings {
     pub on_box: u64,
     /// Judged clicks that are neither on such a box nor proven to be off every one.
     pub off_box: u64,
+    /// Judged hits that are proven to be off every honest box, or beyond reach.
     pub proven: u64,
     /// The largest padding that clicks were proven to lie on, if that is larger than the game's.
     pub larger_padding: Option<f64>,
+    /// The proven hits that are beyond reach, and the longest distance that is proven.
+    pub beyond_reach: u64,
+    pub longest_reach: Option<f64>,
+    /// Hits beyond survival mode's reach that cannot be held against a limit, and the foremost reason.
+    pub unknown_reach: u64,
+    pub reach_doubt: Option<Doubt>,
+    /// Judged hits that look too long, but whose camera may have been nearer.
+    pub unsure_reach: u64,
 }
 
 impl Findings {
-    pub(super) fn add(&mut self, status: Status, click: ClickKind, standing: Standing) {
+    pub(super) fn add(&mut self, status: Status, click: ClickKind, standing: Standing, reach: Option<Reach>) {
         self.attacks += 1;
         self.without_click += u64::from(status == Status::NoClick);
+        match reach.map(|reach| reach.extent) {
+            Some(Extent::Beyond { at_least, .. }) => {
+                // Rounded down, so that no more is claimed than is proven.
+                let longest_reach = Some((at_least * 1e3).floor() / 1e3);
+                self.merge(&Findings { beyond_reach: 1, longest_reach, ..Findings::default() });
+            }
+            Some(Extent::Unknown(doubt)) => {
+                self.merge(&Findings { unknown_reach: 1, reach_doubt: Some(doubt), ..Findings::default() });
+            }
+            Some(Extent::Unsure) => self.unsure_reach += u64::from(status == Status::Judged),
+            Some(Extent::Within) | None => {}
+        }
         if status != Status::Judged {
             return;
         }
         self.judged += 1;
         match (standing, click) {
+            _ if reach.and_then(Reach::proven).is_some() => self.proven += 1,
             (Standing::Outside(_), _) => self.proven += 1,
             (Standing::OnBoxOf(_), ClickKind::World) => self.on_box += 1,
             (Standing::Unsure, ClickKind::World | ClickKind::Eye) => self.off_box += 1,
@@ -86,6 +113,11 @@ impl Findings {
         self.off_box += other.off_box;
         self.proven += other.proven;
         self.larger_padding = self.larger_padding.into_iter().chain(other.larger_padding).reduce(f64::max);
+        self.beyond_reach += other.beyond_reach;
+        self.longest_reach = self.longest_reach.into_iter().chain(other.longest_reach).reduce(f64::max);
+        self.unknown_reach += other.unknown_reach;
+        self.reach_doubt = self.reach_doubt.into_iter().chain(other.reach_doubt).min();
+        self.unsure_reach += other.unsure_reach;
     }
 
     pub fn ground(&self) -> Ground {
@@ -100,6 +132,10 @@ impl Findings {
             Ground::TooFewClicks
         } else if self.off_box * 100 > (self.on_box + self.off_box) * MOST_OFF_BOX_PERCENT {
             Ground::OffEveryBox
+        } else if self.unknown_reach > 0 {
+            Ground::UnknownReach
+        } else if self.unsure_reach * 100 > self.judged * MOST_UNSURE_REACH_PERCENT {
+            Ground::UnsureReach
         } else {
             Ground::ClicksFit
         }

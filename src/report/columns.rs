@@ -107,8 +107,9 @@ pub(crate) fn columns(context: &Context) -> Vec<Column> {
     all.push("estimated", Values::Flag(Box::new(|row| Some(row.attack.measured.as_ref()?.estimated))));
     all.text("client_fit", |row| Some(row.fight.session.calibration.fit.into_str()));
     all.text("status", |row| Some(row.attack.status.into_str()));
-    all.text("proof", |row| Some(row.attack.measured.as_ref()?.standing.proof()?.into_str()));
+    all.text("proof", |row| Some(row.attack.proof()?.into_str()));
     all.real("fitted_padding", |row| row.fight.session.fitted_padding());
     all.text("verdict", |row| Some(row.fight.session.findings.verdict().into_str()));
+    all.real("reach", |row| row.attack.reach?.distance);
     all.0
 }

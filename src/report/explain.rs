@@ -16,7 +16,7 @@ use crate::audit::{AgainstLerp, AttackRecord, Foul, Measured, Shot};
 use crate::check::Rule;
 use crate::engine::FightReport;
 use crate::model::Moment;
-use crate::replay::client::Standing;
+use crate::replay::client::{Proof, Standing};
 use crate::replay::{ClickKind, Hitbox, Status};
 use crate::settings::BoxRule;
 use crate::timeline::{Builtin, Change, Event};
@@ -154,10 +154,14 @@ impl Explanation<'_> {
                 Standing::OnBoxOf(kind) => format!("client  {kind}: the click lies on {}", box_of(kind)),
                 Standing::Outside(proof) => format!("proof   {proof}: {}", proof.meaning()),
                 Standing::Unsure => {
-                    "proof   none, and the click is not shown to lie on a known client's box".to_owned()
+                    "client  the click is neither shown to lie on a known client's box nor proven off one".to_owned()
                 }
             },
         ]);
+        self.document.lines(attack.reach.map(|reach| format!("reach   {}", super::reason::reach_sentence(reach))));
+        if attack.reach.is_some_and(|reach| reach.proven().is_some()) {
+            self.document.lines([format!("proof   {}: {}", Proof::LongReach, Proof::LongReach.meaning())]);
+        }
         let rules = self.context.settings.shown_rules();
         let mut table = Table::default()
             .left(["Tracker", "Target's feet", "The ray meets its box at"])

@@ -4,8 +4,6 @@ use super::numbers::counted;
 use super::{Context, Document, Summary};
 use crate::audit::AttackRecord;
 use crate::model::{Span, Timestamp};
-use crate::replay::Status;
-use crate::replay::client::Standing;
 use jiff::tz::TimeZone;
 use std::fmt;
 
@@ -51,11 +49,7 @@ pub(crate) fn local_time(time: Timestamp, zone: &TimeZone) -> String {
 
 /// How many of the attacks count as proven towards a verdict.
 pub(super) fn proven(attacks: &[AttackRecord]) -> u64 {
-    let judged = attacks.iter().filter(|attack| attack.status == Status::Judged);
-    judged
-        .filter_map(|attack| attack.measured.as_ref())
-        .filter(|it| matches!(it.standing, Standing::Outside(_)))
-        .count() as u64
+    attacks.iter().filter(|attack| attack.is_proven()).count() as u64
 }
 
 /// Sentences that belong beside the verdicts.
@@ -73,7 +67,7 @@ pub(super) fn notes(summary: &Summary, context: &Context) -> Vec<String> {
         .fold((0, 0), |(attacks, proven), player| (attacks + player.findings.attacks, proven + player.findings.proven));
     if attacks > summary.tally.attacks {
         lines.push(format!(
-            "Verdicts cover whole sessions: {}, {proven} proven outside any honest box. The filters show {} of \
+            "Verdicts cover whole sessions: {}, {proven} proven. The filters show {} of \
              them, {} proven; a report without the filters shows the rest.",
             counted(attacks, "attack"),
             summary.tally.attacks,

@@ -1,14 +1,15 @@
 //! Follows a live session, keeping only the last few seconds and whatever its open fights need.
 
 use super::actors::{Actor, Actors};
+use super::circumstances::Circumstances;
 use super::gaps::Gaps;
 use super::history::Group;
 use super::player::Player;
 use super::probes::{Probe, Probes};
 use super::recorder::Recorder;
 use super::tick_jumps::{Hole, TickJumps};
-use super::{Attack, Detail, Fight, GapKind, MouseOver, NoticeKind, Tick};
-use crate::bedrock::packets::{ClientPacket, ServerPacket};
+use super::{Attack, Detail, Doubt, Fight, GapKind, MouseOver, NoticeKind, Range, Tick};
+use crate::bedrock::packets::{ClientPacket, Own, ServerPacket};
 use crate::bedrock::{Listener, Lost};
 use crate::model::limits::{HISTORY, Limit, OPEN_FIGHTS};
 use crate::model::{DamageKind, DamageLog, Moment, RuntimeId, Span, Timestamp};
@@ -56,6 +57,7 @@ pub(crate) struct Timeline {
     has_acks: bool,
     ticks: VecDeque<Tick>,
     players: [Player; 4],
+    circumstances: Circumstances,
     /// Fights hold only their attacks until they are sealed.
     open: BTreeMap<Pairing, Fight>,
     /// Fights that are over, but whose last confirmations and gaps may still come to light.
@@ -93,10 +95,14 @@ impl Listener for Timeline {
             ServerPacket::Probe { stamp, wants_reply: false } => self.probes.pass_over(stamp),
             ServerPacket::Terrain(terrain) => self.actors.terrain.update(terrain),
             ServerPacket::Death(actor) => self.end_fights_on(actor),
-            ServerPacket::Correction { tick } => return self.notice(NoticeKind::Correction(tick)),
-            ServerPacket::Join(own) => {
+            ServerPacket::Correction { tick } => {
+                self.notice(NoticeKind::Correction(tick))?;
+                return self.actor_packet(packet);
+            }
+            ServerPacket::Own(Own::Start { actor: own, .. }) => {
                 self.recorder.iter_mut().for_each(|recorder| recorder.own_id = Some(own));
-                return self.notice(NoticeKind::Teleport);
+                self.notice(NoticeKind::Teleport)?;
+                return self.actor_packet(packet);
             }
             packet => return self.actor_packet(packet),
         }
@@ -116,6 +122,7 @@ impl Listener for Timeline {
                     }
                     self.ticks.push_back(Tick { at, seen, number: tick });
                 }
+                self.players[player].extend_trail(tick, input.flags, input.touch);
                 self.players[player].input(input.aim, input.position, input.flags, at.time);
                 if let (Some(recorder), 0) = (&mut self.recorder, guest) {
                     recorder.input(&input, self.players[player].pose(), &self.probes.next);
@@ -128,7 +135,7 @@ impl Listener for Timeline {
                     recorder.mouse_over(target, MouseOver { at, seen, point: point.is_finite().then_some(point) });
                 }
             }
-            ClientPacket::Attack { target, eye, click } => {
+            ClientPacket::Attack { target, eye, click, item } => {
                 self.attacks = self.attacks.saturating_add(1);
                 let attack = self.players[player].attack(self.attacks, eye, click, at, seen);
                 if let (Some(recorder), 0) = (&mut self.recorder, guest)
@@ -136,7 +143,13 @@ impl Listener for Timeline {
                 {
                     recorder.attack_on_player(attack.number);
                 }
-                self.attack((target, guest), attack)?;
+                let range = match guest {
+                    0 => self.circumstances.range(item, at.time, self.has_acks),
+                    _ => Range::Unknown(Doubt::Mode),
+                };
+                let is_displaced = self.circumstances.is_being_displaced(at.time, self.has_acks);
+                let arm = Some(self.players[player].arm(range, is_displaced));
+                self.attack((target, guest), Attack { arm, ..attack })?;
             }
             ClientPacket::Latency { stamp, wants_reply } if guest == 0 => self.echo(stamp, wants_reply, at),
             ClientPacket::Latency { .. } => {}
@@ -155,6 +168,7 @@ impl Listener for Timeline {
         let kind = match lost {
             Lost::ServerData => {
                 self.actors.note_gap();
+                self.circumstances.forget();
                 GapKind::ServerData
             }
             Lost::ClientData => {
@@ -196,6 +210,7 @@ impl Timeline {
             self.unacknowledged.extend(number.map(|number| (number, Rc::clone(&group))));
             group
         });
+        self.circumstances.hear(&packet, group);
         match packet {
             ServerPacket::Move(movement) => self.actors.movement(&movement, group)?,
             ServerPacket::Spawn(spawn) => self.actors.spawn(*spawn, group)?,
@@ -214,7 +229,7 @@ impl Timeline {
             ServerPacket::Probe { .. }
             | ServerPacket::Terrain(_)
             | ServerPacket::Correction { .. }
-            | ServerPacket::Join(_)
+            | ServerPacket::Own(_)
             | ServerPacket::Death(_) => {}
         }
         self.hold()
@@ -437,7 +452,7 @@ mod tests {
                 send(second, ClientPacket::MouseOver { target, point: Vec3::ONE });
             }
             if (40..45).contains(&second) {
-                send(second, ClientPacket::Attack { target: RuntimeId(7), eye: Vec3::ONE, click: Vec3::ONE });
+                send(second, ClientPacket::Attack { target: RuntimeId(7), eye: Vec3::ONE, click: Vec3::ONE, item: 0 });
             }
         }
         timeline.finish();

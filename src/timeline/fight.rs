@@ -120,6 +120,8 @@ pub struct Attack {
     /// Both from the latest input.
     pub aim: Option<Aim>,
     pub stance: Option<Stance>,
+    /// `None` in a version 1 fight file.
+    pub arm: Option<Arm>,
     /// Attacks and missed swings in the second that ends with this attack, itself included.
     pub swings: u32,
     /// The same without the missed swings.
@@ -130,8 +132,41 @@ impl Attack {
     /// One of which only the moment and the attacker's place are known.
     pub fn bare(number: u32, at: Moment, seen: Timestamp, stance: Option<Stance>) -> Attack {
         let eye = stance.map_or(DVec3::ZERO, |stance| stance.current.into());
-        Attack { number, at, seen, eye, click: None, aim: None, stance, swings: 1, hits: 1 }
+        Attack { number, at, seen, eye, click: None, aim: None, stance, arm: None, swings: 1, hits: 1 }
     }
+}
+
+/// What an attack's reach is held against, beyond its stance.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub range: Range,
+    /// The position in the input before the stance's two. `None` if the inputs may not show where the attacker was.
+    pub earlier: Option<Vec3>,
+    /// The pose changed so lately that the camera may be between heights.
+    pub is_easing: bool,
+}
+
+/// Which reach the game allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Range {
+    Survival,
+    Creative,
+    Unknown(Doubt),
+}
+
+/// Why the reach that the game allowed is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    Mode,
+    Item,
+    Touch,
+    Riding,
+    Scale,
+    /// The attack is from a version 1 fight file.
+    NotRecorded,
+    NotJudged,
 }
 
 /// Where the attacker's last two inputs had them. Like an attack's eye, both are a standing player's eyes, in any pose.

@@ -3,6 +3,7 @@
 
 mod actors;
 mod builder;
+mod circumstances;
 mod detail;
 mod fight;
 pub(crate) mod file;
@@ -20,7 +21,9 @@ mod tick_jumps;
 pub(crate) use crate::bedrock::packets::MoveForm;
 pub(crate) use builder::Timeline;
 pub(crate) use detail::{Detail, Input, MouseOver, Notice, NoticeKind};
-pub(crate) use fight::{Attack, Change, Event, Fight, Gap, GapKind, Move, Pose, Shape, Size, Stance, Tick};
+pub(crate) use fight::{
+    Arm, Attack, Change, Doubt, Event, Fight, Gap, GapKind, Move, Pose, Range, Shape, Size, Stance, Tick,
+};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use history::PROMPT_PROBE;
 pub(crate) use session::{Builtin, Calibration, ClientFit, ClientKind, ClientModel, Lag, SessionFacts};

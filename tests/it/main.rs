@@ -23,6 +23,7 @@ mod parquet;
 mod peers;
 mod players;
 mod proxy_logs;
+mod reach;
 mod running;
 mod samples;
 mod sandbox;

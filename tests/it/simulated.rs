@@ -3,19 +3,25 @@
 use crate::simulator::{self, summary};
 
 #[test]
-fn no_honest_hit_is_unexplained_and_no_enlarged_box_is_explained() {
+fn no_honest_hit_is_unexplained_and_no_enlarged_box_or_long_reach_is_explained() {
     let sample = simulator::run(0..24, 6);
     for never in [
         summary::HONEST_HITS_UNEXPLAINED,
         summary::UNEXPLAINED_WITH_GAPS,
         summary::UNEXPLAINED_IF_SHORT,
         summary::ENLARGED_EXPLAINED,
+        summary::UNEXPLAINED_AT_LIMIT,
+        summary::LONG_REACH_EXPLAINED,
+        summary::WRONGLY_TOO_FAR,
     ] {
         let share = sample.total(never);
         assert!(share.whole > 0 && share.part == 0, "{sample}");
     }
     // An audit that judged nothing would pass the above.
     assert!(sample.total(summary::JUDGED).percent() >= 90.0, "{sample}");
+    for some in [summary::AT_LIMIT, summary::EXPLAINED_AT_LIMIT, summary::LONG_REACH_UNEXPLAINED] {
+        assert!(sample.total(some).part > 0, "{sample}");
+    }
 }
 
 #[test]

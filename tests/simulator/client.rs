@@ -9,7 +9,6 @@ use super::{MILLISECOND, Micros, SECOND, TICK};
 use crate::support::packets::Input;
 use glam::Vec3;
 
-const REACH: f32 = 3.0;
 const LONGEST_STALL: Micros = 300 * MILLISECOND;
 /// Nobody attacks in the moment that they join.
 const FIRST_CLICK: Micros = SECOND;
@@ -112,10 +111,10 @@ impl Client {
         let padding = match self.scenario.hitbox {
             Hitbox::Larger => PADDING + 0.15,
             Hitbox::PartTime if self.random.chance(0.25) => PADDING + 0.25,
-            Hitbox::PartTime | Hitbox::Honest => PADDING,
+            _ => PADDING,
         };
         let ray = game.player.ray(game.partial);
-        match ray.strike(Cuboid::of_player(game.aimed_at(), game.sight.height, padding), REACH) {
+        match ray.strike(Cuboid::of_player(game.aimed_at(), game.sight.height, padding), self.scenario.hitbox.reach()) {
             Some(click) => {
                 self.outbox.push(Message::Attack { position: game.player.position(), click });
                 self.hits.push(Hit { at: now, sight: game.sight, ray, click, padding, partial: game.partial });

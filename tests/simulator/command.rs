@@ -2,7 +2,7 @@
 
 use super::{run, trace};
 
-const USAGE: &str = "expected [SESSIONS] [FIRST_SEED] [VARIANTS], or show SEED [honest|larger|part-time|gaps]";
+const USAGE: &str = "expected [SESSIONS] [FIRST_SEED] [VARIANTS], or show SEED [honest|larger|part-time|at-limit|long-reach|longer-reach|gaps]";
 
 pub fn obey(words: &[&str]) {
     let number = |place: usize| words.get(place).map(|word| word.parse::<u64>().expect(USAGE));

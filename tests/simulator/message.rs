@@ -17,6 +17,8 @@ pub enum Message {
     RequestSettings,
     NetworkSettings,
     Login,
+    /// In survival mode.
+    StartGame,
     Spawn {
         feet: Vec3,
     },
@@ -58,6 +60,7 @@ impl Message {
             Message::RequestSettings => packets::request_settings(PROTOCOL),
             Message::NetworkSettings => packets::network_settings(0),
             Message::Login => packets::login(PROTOCOL, "Attacker"),
+            Message::StartGame => packets::start_game(TARGET + 1, 0, 0),
             Message::Spawn { feet } => packets::add_player(TARGET, "Target", feet.into(), &size(STANDING_HEIGHT)),
             Message::Move { feet, is_teleport } => packets::move_player(TARGET, feet.into(), is_teleport),
             Message::Delta { feet, before } => {

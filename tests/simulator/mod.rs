@@ -33,15 +33,16 @@ const MILLISECOND: Micros = 1000;
 const TICK: Micros = 50 * MILLISECOND;
 const SECOND: Micros = 1000 * MILLISECOND;
 
-/// Plays each seed honestly, on all cores. The first `variants` of them are also played with each enlarged box, and
-/// with a capture that misses frames.
+/// Plays each seed honestly, on all cores. The first `variants` of them are also played with each enlarged box, at
+/// the limit of reach and beyond it, and with a capture that misses frames.
 pub fn run(seeds: Range<u64>, variants: usize) -> Summary {
     let honest = seeds.clone().map(|seed| Scenario::draw(seed, Hitbox::Honest));
     let varied = seeds.take(variants).flat_map(|seed| {
         let gappy = Scenario { misses_frames: true, ..Scenario::draw(seed, Hitbox::Honest) };
         // Chance goes furthest with few clicks.
         let short = Scenario { hits: gappy.hits / 8, ..Scenario::draw(seed, Hitbox::Honest) };
-        [Scenario::draw(seed, Hitbox::Larger), Scenario::draw(seed, Hitbox::PartTime), gappy, short]
+        let others = [Hitbox::Larger, Hitbox::PartTime, Hitbox::AtLimit, Hitbox::LongReach, Hitbox::LongerReach];
+        others.map(|hitbox| Scenario::draw(seed, hitbox)).into_iter().chain([gappy, short])
     });
     let scenarios: Vec<Scenario> = honest.chain(varied).collect();
     let next = AtomicUsize::new(0);

@@ -53,7 +53,8 @@ impl Player {
 
     pub fn tick(&mut self, target: Vec3) {
         if self.random.chance(1.0 / 15.0) {
-            self.kept_distance = self.random.real(1.2..3.0);
+            let [least, most] = self.traits.kept_distance;
+            self.kept_distance = self.random.real(least..most);
             self.sidestep = self.random.pick(&[-0.7, 0.0, 0.7]);
             self.jumps = self.random.chance(0.2);
             self.is_sneaking = self.traits.sneaks && self.random.chance(0.3);

@@ -26,6 +26,28 @@ pub enum Hitbox {
     Larger,
     /// 0.25 larger on one swing in four.
     PartTime,
+    /// An honest box, hit from as far as the game allows, from 3.3 blocks, and from 4.
+    AtLimit,
+    LongReach,
+    LongerReach,
+}
+
+impl Hitbox {
+    pub fn reach(self) -> f32 {
+        match self {
+            Hitbox::LongReach => 3.3,
+            Hitbox::LongerReach => 4.0,
+            _ => 3.0,
+        }
+    }
+
+    /// The least and the most that the player tries to keep from the target's middle, which is 0.4 inside its box.
+    fn kept_distance(self) -> [f32; 2] {
+        match self {
+            Hitbox::Honest | Hitbox::Larger | Hitbox::PartTime => [1.2, 3.0],
+            Hitbox::AtLimit | Hitbox::LongReach | Hitbox::LongerReach => [self.reach() - 0.3, self.reach() + 0.5],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +72,7 @@ pub struct Client {
     pub clicks_a_second: u64,
     /// The standard deviation of the aim at the target, in blocks.
     pub aim_error: f32,
+    pub kept_distance: [f32; 2],
     pub stack: Stack,
 }
 
@@ -124,7 +147,7 @@ impl Scenario {
             hitbox,
             misses_frames: false,
             hits: random.whole(100..251) as usize,
-            client: Client::draw(random),
+            client: Client::draw(random, hitbox),
             server: Server::draw(random),
             path: if proxy.is_some() { Path::draw_short(random) } else { far },
             proxy,
@@ -134,7 +157,7 @@ impl Scenario {
 }
 
 impl Client {
-    fn draw(random: &mut Random) -> Client {
+    fn draw(random: &mut Random, hitbox: Hitbox) -> Client {
         let any_rate = random.whole(24..145);
         Client {
             kind: random.pick(&[Kind::Snap, Kind::Lerp, Kind::Drawn]),
@@ -147,6 +170,7 @@ impl Client {
             swings: random.pick(&[Swings::OnFrames, Swings::OnFrames, Swings::BeforeTicks, Swings::AfterTicks]),
             clicks_a_second: random.whole(4..15),
             aim_error: random.real(0.08..0.35),
+            kept_distance: hitbox.kept_distance(),
             stack: Stack::draw(random),
         }
     }

@@ -49,12 +49,16 @@ pub struct Score {
     /// Of the hits that the client made.
     pub judged: Share,
     pub unexplained: Share,
+    /// Those within 0.05 block of the game's reach.
+    pub at_limit: Share,
     /// The rest is empty if the capture misses frames, since attacks can then not be paired with hits.
     pub own_position_right: Share,
     pub own_position_close: Share,
     pub estimated: Share,
     /// Of the rows that are not estimated, those in which both trackers are right.
     pub certain_and_right: Share,
+    /// Of the hits within the game's reach, those that are proven to be beyond it.
+    pub wrongly_too_far: Share,
     /// Of each fight's replayed counts, those whose range holds the true count.
     pub ranges_covering: Share,
 }
@@ -87,6 +91,8 @@ impl Score {
         let own_right = Share::of(rows.iter().map(|row| row.is_right(own))).part;
         let own_close = Share::of(rows.iter().map(|row| row.is_close(own))).part;
         let certain = rows.iter().filter(|row| row.is_estimated() == Some(false));
+        let length = |hit: &Hit| hit.click.distance(hit.ray.camera);
+        let within_reach = rows.iter().filter(|row| length(row.hit) <= 3.0);
         Score {
             scenario: *scenario,
             verdict: session.map(|session| session.findings.verdict().to_string()).unwrap_or_default(),
@@ -94,6 +100,8 @@ impl Score {
             details: session.map(|it| format!("{:?} {:?}", it.findings, it.calibration)).unwrap_or_default(),
             judged: of_hits(fights.iter().map(|fight| fight.tally.judged).sum()),
             unexplained: of_hits(attacks().filter(|attack| is_unexplained(attack)).count() as u64),
+            at_limit: Share::of(recording.hits.iter().map(|hit| (2.95..=3.0).contains(&length(hit)))),
+            wrongly_too_far: Share::of(within_reach.map(|row| row.attack.reach.and_then(|it| it.proven()).is_some())),
             own_position_right: if scenario.misses_frames { Share::default() } else { of_hits(own_right) },
             own_position_close: if scenario.misses_frames { Share::default() } else { of_hits(own_close) },
             estimated: Share::of(rows.iter().filter_map(Row::is_estimated)),
@@ -106,7 +114,7 @@ impl Score {
 fn is_unexplained(attack: &AttackRecord) -> bool {
     attack.measured.as_ref().is_some_and(|measured| {
         let mut fouls = Settings::default().rules().iter().filter_map(|&rule| measured.fouls[rule]);
-        measured.standing.proof().is_some() || fouls.any(|foul| foul.cause.to_string() == "unexplained")
+        attack.proof().is_some() || fouls.any(|foul| foul.cause.to_string() == "unexplained")
     })
 }
 

@@ -54,7 +54,7 @@ impl Server {
             return;
         }
         if self.ticks == 0 {
-            self.outbox.push(Message::Spawn { feet: self.target.body.feet });
+            self.outbox.extend([Message::StartGame, Message::Spawn { feet: self.target.body.feet }]);
         } else {
             self.move_target();
         }

@@ -33,7 +33,7 @@ pub const LARGER_UNEXPLAINED: Measure =
 pub const PART_TIME_UNEXPLAINED: Measure =
     |it| (it.scenario.hitbox == Hitbox::PartTime).then(|| verdict_is(it, "unexplained"));
 pub const ENLARGED_EXPLAINED: Measure =
-    |it| (it.scenario.hitbox != Hitbox::Honest).then(|| verdict_is(it, "explained"));
+    |it| matches!(it.scenario.hitbox, Hitbox::Larger | Hitbox::PartTime).then(|| verdict_is(it, "explained"));
 pub const OWN_POSITION: Measure =
     |it| (is_plain(it) && it.scenario.server.probes == Probes::None).then_some(it.own_position_close);
 pub const OWN_POSITION_EXACT: Measure = |it| OWN_POSITION(it).map(|_| it.own_position_right);
@@ -45,6 +45,15 @@ pub const JUDGED: Measure = |it| is_plain(it).then_some(it.judged);
 pub const JUDGED_WITH_GAPS: Measure = |it| it.scenario.misses_frames.then_some(it.judged);
 pub const UNEXPLAINED_WITH_GAPS: Measure = |it| it.scenario.misses_frames.then_some(it.unexplained);
 pub const UNEXPLAINED_IF_SHORT: Measure = |it| is_short(it).then_some(it.unexplained);
+pub const AT_LIMIT: Measure = |it| (it.scenario.hitbox == Hitbox::AtLimit).then_some(it.at_limit);
+pub const UNEXPLAINED_AT_LIMIT: Measure = |it| AT_LIMIT(it).map(|_| it.unexplained);
+pub const EXPLAINED_AT_LIMIT: Measure = |it| AT_LIMIT(it).map(|_| verdict_is(it, "explained"));
+pub const LONG_REACH_UNEXPLAINED: Measure =
+    |it| (it.scenario.hitbox == Hitbox::LongReach).then(|| verdict_is(it, "unexplained"));
+pub const LONGER_REACH_UNEXPLAINED: Measure =
+    |it| (it.scenario.hitbox == Hitbox::LongerReach).then(|| verdict_is(it, "unexplained"));
+pub const LONG_REACH_EXPLAINED: Measure = |it| (it.scenario.hitbox.reach() > 3.0).then(|| verdict_is(it, "explained"));
+pub const WRONGLY_TOO_FAR: Measure = |it| Some(it.wrongly_too_far);
 
 /// The percentage that a figure should have.
 #[derive(Clone, Copy)]
@@ -54,7 +63,7 @@ enum Target {
     Open,
 }
 
-const FIGURES: [(&str, Measure, Target); 14] = [
+const FIGURES: [(&str, Measure, Target); 21] = [
     ("Honest hits that are unexplained", HONEST_HITS_UNEXPLAINED, Target::Zero),
     ("Honest sessions that are explained", HONEST_EXPLAINED, Target::AtLeast(99.0)),
     ("Sessions with a box 0.15 larger that are unexplained", LARGER_UNEXPLAINED, Target::AtLeast(99.0)),
@@ -69,6 +78,13 @@ const FIGURES: [(&str, Measure, Target); 14] = [
     ("Attacks judged, with 1 frame in 1,000 missed", JUDGED_WITH_GAPS, Target::AtLeast(85.0)),
     ("Honest hits that are unexplained, with 1 frame in 1,000 missed", UNEXPLAINED_WITH_GAPS, Target::Zero),
     ("Honest hits that are unexplained, in sessions of 12 to 31 hits", UNEXPLAINED_IF_SHORT, Target::Zero),
+    ("Hits from 2.95 to 3 blocks, in honest sessions at the limit of reach", AT_LIMIT, Target::Open),
+    ("Hits that are unexplained, in those sessions", UNEXPLAINED_AT_LIMIT, Target::Zero),
+    ("Those sessions that are explained", EXPLAINED_AT_LIMIT, Target::AtLeast(99.0)),
+    ("Sessions with a reach of 3.3 that are unexplained", LONG_REACH_UNEXPLAINED, Target::AtLeast(99.0)),
+    ("Sessions with a reach of 4 that are unexplained", LONGER_REACH_UNEXPLAINED, Target::AtLeast(99.0)),
+    ("Sessions with a long reach that are explained", LONG_REACH_EXPLAINED, Target::Zero),
+    ("Hits within reach that are proven to be beyond it, in any session", WRONGLY_TOO_FAR, Target::Zero),
 ];
 
 type Group = (&'static str, fn(&Scenario) -> bool);

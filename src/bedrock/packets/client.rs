@@ -40,9 +40,11 @@ pub(crate) enum InputFlag {
     StopSwimming = 30,
     StartGliding = 32,
     StopGliding = 33,
+    HandledTeleport = 37,
     MissedSwing = 39,
     StartCrawling = 40,
     StopCrawling = 41,
+    InVehicle = 45,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,7 +75,7 @@ pub(crate) struct ClientInput {
 pub(crate) enum ClientPacket {
     Input(ClientInput),
     MouseOver { target: RuntimeId, point: Vec3 },
-    Attack { target: RuntimeId, eye: Vec3, click: Vec3 },
+    Attack { target: RuntimeId, eye: Vec3, click: Vec3, item: i16 },
     Latency { stamp: u64, wants_reply: bool },
 }
 
@@ -179,11 +181,12 @@ fn attack(body: &mut Reader<'_>, layout: &Layout) -> Result<Option<ClientPacket>
         body.field("action", |action| if implied { action.varint().map(u64::cast_signed) } else { action.zigzag() })?;
     body.field("hotbar slot", Reader::varint)?;
     body.skip_field("hand", layout.attack_has_hand.into())?;
+    let item = body.clone().field("held item", |item| item.item_id(layout.transaction_item))?;
     body.field("held item", |item| item.skip_item(layout.transaction_item))?;
     let eye = body.field("attacker position", Reader::vec3)?;
     let click = body.field("click position", Reader::vec3)?;
     body.field("end", |rest| rest.end())?;
-    Ok((action == ATTACK).then_some(ClientPacket::Attack { target, eye, click }))
+    Ok((action == ATTACK).then_some(ClientPacket::Attack { target, eye, click, item }))
 }
 
 fn skip_action(body: &mut Reader<'_>, layout: &Layout) -> Result<(), Unreadable> {

@@ -29,6 +29,8 @@ pub(crate) trait Fields: Sized {
     fn vec3(&mut self) -> Result<Vec3, Malformed>;
     fn skip_varints(&mut self, count: usize) -> Result<(), Malformed>;
     fn skip_item(&mut self, form: ItemForm) -> Result<(), Malformed>;
+    /// The network id that an item starts with, which is 0 for none.
+    fn item_id(&mut self, form: ItemForm) -> Result<i16, Malformed>;
 
     /// A count and that many items. Each must take at least a byte, so that a false count ends early.
     fn list(
@@ -82,6 +84,13 @@ impl Fields for Reader<'_> {
     #[inline]
     fn skip_varints(&mut self, count: usize) -> Result<(), Malformed> {
         (0..count).try_for_each(|_| self.varint().map(drop))
+    }
+
+    fn item_id(&mut self, form: ItemForm) -> Result<i16, Malformed> {
+        match form {
+            ItemForm::Compact => self.zigzag().map(|id| i16::try_from(id).unwrap_or(i16::MIN)),
+            ItemForm::KindedStack | ItemForm::PlainStack => self.u16_le().map(u16::cast_signed),
+        }
     }
 
     fn skip_item(&mut self, form: ItemForm) -> Result<(), Malformed> {

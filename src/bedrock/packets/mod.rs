@@ -18,6 +18,7 @@ mod client;
 mod fields;
 mod metadata;
 mod nbt;
+mod own;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub(crate) use actor::{ActorLink, MoveForm, Movement, Spawn};
 pub(crate) use client::{Aim, ClientInput, ClientPacket, InputFlag, InputFlagSet, read_client};
 pub(crate) use fields::name_of;
 pub(crate) use metadata::{HitBoxes, Metadata};
+pub(crate) use own::{GameMode, Own};
 pub(crate) use terrain::Terrain;
 
 use super::version::Layout;
@@ -70,6 +72,11 @@ pub enum PacketKind {
     CorrectPlayerMovePrediction,
     SubChunk,
     SetPassengerOfBlock,
+    Respawn,
+    SetPlayerGameType,
+    SetDefaultGameType,
+    UpdatePlayerGameType,
+    ItemRegistry,
 }
 
 impl PacketKind {
@@ -87,13 +94,18 @@ impl PacketKind {
             33 => PacketKind::Interact,
             39 => PacketKind::SetActorData,
             41 => PacketKind::SetActorLink,
+            45 => PacketKind::Respawn,
             58 => PacketKind::LevelChunk,
             61 => PacketKind::ChangeDimension,
+            62 => PacketKind::SetPlayerGameType,
+            105 => PacketKind::SetDefaultGameType,
             111 => PacketKind::MoveActorDelta,
             115 => PacketKind::NetworkStackLatency,
             121 => PacketKind::ChunkPublisherUpdate,
             144 => PacketKind::PlayerAuthInput,
+            151 => PacketKind::UpdatePlayerGameType,
             161 => PacketKind::CorrectPlayerMovePrediction,
+            162 => PacketKind::ItemRegistry,
             174 => PacketKind::SubChunk,
             357 => PacketKind::SetPassengerOfBlock,
             _ => return None,
@@ -144,22 +156,13 @@ pub(crate) enum ServerPacket {
     Move(Movement),
     Data(RuntimeId, Metadata),
     Link(ActorLink),
-    Seat {
-        actor: UniqueId,
-        seated: bool,
-    },
+    Seat { actor: UniqueId, seated: bool },
     Death(RuntimeId),
     ChangeDimension,
-    Probe {
-        stamp: u64,
-        wants_reply: bool,
-    },
+    Probe { stamp: u64, wants_reply: bool },
     Terrain(Terrain),
-    Correction {
-        tick: u64,
-    },
-    /// The id of the client's own player.
-    Join(RuntimeId),
+    Correction { tick: u64 },
+    Own(Own),
 }
 
 /// `None` for a packet that changes nothing audited.
@@ -171,9 +174,6 @@ pub(crate) fn read_server(
 ) -> Result<Option<ServerPacket>, Unreadable> {
     const DEATH: u8 = 3;
     Ok(Some(match kind {
-        PacketKind::StartGame => {
-            return Ok(body.unique_id().and_then(|_| body.runtime_id()).ok().map(ServerPacket::Join));
-        }
         PacketKind::AddPlayer => ServerPacket::Spawn(Box::new(actor::add_player(body, layout)?)),
         PacketKind::AddActor => ServerPacket::Spawn(Box::new(actor::add_actor(body, layout)?)),
         PacketKind::RemoveActor => ServerPacket::Remove(body.field("unique id", Reader::unique_id)?),
@@ -195,6 +195,12 @@ pub(crate) fn read_server(
             }
         }
         PacketKind::ChangeDimension => ServerPacket::ChangeDimension,
+        PacketKind::StartGame
+        | PacketKind::Respawn
+        | PacketKind::SetPlayerGameType
+        | PacketKind::SetDefaultGameType
+        | PacketKind::UpdatePlayerGameType
+        | PacketKind::ItemRegistry => ServerPacket::Own(own::read(kind, body)),
         PacketKind::NetworkStackLatency => ServerPacket::Probe {
             stamp: body.field("stamp", Reader::u64_le)?,
             wants_reply: body.field("wants reply", Reader::flag)?,
@@ -207,9 +213,8 @@ pub(crate) fn read_server(
         PacketKind::ChunkPublisherUpdate => {
             ServerPacket::Terrain(terrain::publisher(body).unwrap_or(Terrain::Unreadable))
         }
-        PacketKind::CorrectPlayerMovePrediction => {
-            return Ok(actor::corrected_tick(body).map(|tick| ServerPacket::Correction { tick }));
-        }
+        PacketKind::CorrectPlayerMovePrediction => actor::corrected_tick(body)
+            .map_or(ServerPacket::Own(Own::Displaced), |tick| ServerPacket::Correction { tick }),
         PacketKind::SetPassengerOfBlock
         | PacketKind::InventoryTransaction
         | PacketKind::Interact

@@ -29,8 +29,12 @@ fn attack_bytes(protocol: u32) -> String {
 
 #[test]
 fn an_attack_decodes_in_every_protocol() {
-    let attack =
-        ClientPacket::Attack { target: RuntimeId(7), eye: Vec3::new(1.0, 2.0, 4.0), click: Vec3::new(0.5, 1.0, 2.0) };
+    let attack = ClientPacket::Attack {
+        target: RuntimeId(7),
+        eye: Vec3::new(1.0, 2.0, 4.0),
+        click: Vec3::new(0.5, 1.0, 2.0),
+        item: 300,
+    };
     for &(protocol, ..) in VERSIONS {
         assert_eq!(read(read_client, protocol, &attack_bytes(protocol)), Ok(Some(attack)), "{protocol}");
     }

@@ -44,7 +44,7 @@ fn every_audited_packet_from_the_dedicated_server_decodes_to_sensible_values() {
     }
     assert_eq!((server.len(), heights), (21, vec![1.49, 1.8]));
     let [
-        ClientPacket::Attack { target: RuntimeId(8), eye, click },
+        ClientPacket::Attack { target: RuntimeId(8), eye, click, .. },
         ClientPacket::Input(super::ClientInput { tick: 82, aim: Some(aim), .. }),
     ] = client[..]
     else {

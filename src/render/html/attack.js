@@ -8,7 +8,10 @@ function attackFinding(attack, rule) {
   if (attack.status) {
     return { tone: 'inconclusive', heading: phrase('not_judged'), lines: [styled(head.statuses[attack.status]), ruling] };
   }
-  if (attack.proof) return { tone: 'unexplained', heading: phrase('proven'), lines: [head.proofs[attack.proof], ruling] };
+  if (attack.proof) {
+    const lines = [head.proofs[attack.proof], attack.reach, ruling].filter(Boolean);
+    return { tone: 'unexplained', heading: phrase('proven'), lines };
+  }
   const cause = foul && head.causes[foul.cause];
   return { heading: cause?.heading ?? phrase('passed'), lines: [cause?.plain, ruling], term: cause?.term };
 }

@@ -18,7 +18,7 @@ impl Standing {
     }
 }
 
-/// What shows that a click is on no honest box.
+/// What shows that a click is no honest one. A [`Standing`] has only those that are about the box.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::IntoStaticStr, strum::VariantArray,
 )]
@@ -27,6 +27,7 @@ impl Standing {
 pub enum Proof {
     OutOfBounds,
     LargerBox,
+    LongReach,
 }
 
 impl Proof {
@@ -34,6 +35,7 @@ impl Proof {
         match self {
             Proof::OutOfBounds => "the click is outside every box that a known client can have held, at any timing",
             Proof::LargerBox => "the click is one of many that lie exactly on a larger box",
+            Proof::LongReach => "the click is beyond the game's reach from every place where the camera can have been",
         }
     }
 }

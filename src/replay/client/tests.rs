@@ -69,7 +69,18 @@ fn attack(fight: &mut Fight, tick: i64, click: DVec3) {
     let (number, at) = (fight.attacks.len() as u32 + 1, at(50 * tick + 15));
     let eye = click - DVec3::X;
     let (aim, stance) = (None, None);
-    fight.attacks.push(Attack { number, at, seen: at.time, eye, click: Some(click), aim, stance, swings: 1, hits: 1 });
+    fight.attacks.push(Attack {
+        number,
+        at,
+        seen: at.time,
+        eye,
+        click: Some(click),
+        aim,
+        stance,
+        arm: None,
+        swings: 1,
+        hits: 1,
+    });
 }
 
 fn with_client<T>(fight: &Fight, act: impl FnOnce(&Client<'_>) -> T) -> T {

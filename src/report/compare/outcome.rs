@@ -119,7 +119,7 @@ impl Comparison {
         Some(if persisting > 0 {
             format!("the same fault may still be the cause of {persisting}")
         } else if after.proven > 0 {
-            format!("the new client has {} outside any honest box", counted(after.proven, "hit"))
+            format!("the new client has {} outside any honest box or beyond reach", counted(after.proven, "hit"))
         } else if size_assumed > 0 {
             format!("the new client also has {}", counted(size_assumed, "size-assumed foul"))
         } else if own.interval()[1] > MOST_HIDDEN_RATE {

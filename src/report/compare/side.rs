@@ -25,7 +25,7 @@ pub(crate) struct Side {
     pub(super) fights: u64,
     pub(super) fits: BTreeSet<ClientFit>,
     pub(super) ack_sources: Vec<AckSource>,
-    /// Judged hits that are proven to be outside any honest box.
+    /// Judged hits that are proven to be outside any honest box, or beyond reach.
     pub(super) proven: u64,
     /// The sum of the target's speed over the judged attacks.
     travel: f64,
@@ -57,9 +57,9 @@ impl Side {
         if !self.ack_sources.contains(&fight.session.source) {
             self.ack_sources.push(fight.session.source);
         }
+        self.proven += crate::report::narrowing::proven(&fight.attacks);
         let judged = fight.attacks.iter().filter(|attack| attack.status == Status::Judged);
         for measured in judged.filter_map(|attack| attack.measured.as_ref()) {
-            self.proven += u64::from(measured.standing.proof().is_some());
             self.travel += measured.speed;
             let round_trip = (measured.round_trip.as_millis().round() as u16).min(LONGEST_ROUND_TRIP_MS);
             *self.round_trips.entry(round_trip).or_default() += 1;

@@ -1,7 +1,6 @@
 //! An attack on the page. These are nearly all of the file, so sentences about them are in `wording`.
 
 use super::scene::{DeviationLine, Rectangle, Scene, confirmed_boxes};
-use super::worst::is_proven;
 use crate::audit::{AttackRecord, Measured, Shot};
 use crate::check::{Cause, Rule};
 use crate::engine::FightReport;
@@ -30,6 +29,9 @@ pub(crate) struct AttackView {
     unverifiable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     proof: Option<Proof>,
+    /// How far it reached, if that is proven to be too far.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reach: Option<String>,
     /// By rule, its row in [`attack_table`].
     cells: Vec<Vec<Text>>,
     /// By rule, and then by series. Empty if nothing was measured.
@@ -152,7 +154,8 @@ impl AttackView {
             t: drawn((attack.at.time - fight.first().at.time).as_millis() / 1e3),
             status: (attack.status != Status::Judged).then_some(attack.status),
             unverifiable: attack.status.is_unverifiable(),
-            proof: measured.filter(|_| is_proven(attack)).and_then(|measured| measured.standing.proof()),
+            proof: attack.proof().filter(|_| attack.is_proven()),
+            reach: attack.reach.filter(|reach| reach.proven().is_some()).map(crate::report::reason::reach_sentence),
             cells: rules.iter().map(|&rule| attack_row(attack, rule, context)).collect(),
             marks: measured.map(marks).unwrap_or_default(),
             detail: measured.map(detail),

@@ -1,7 +1,7 @@
 //! A fight on the page: its entry in the list, and what is read only once it is opened.
 
 use super::attack::{AttackView, is_foul};
-use super::worst::{Hit, is_proven, worst_hits};
+use super::worst::{Hit, worst_hits};
 use crate::audit::{AttackRecord, Tally};
 use crate::check::Rule;
 use crate::engine::FightReport;
@@ -115,7 +115,7 @@ fn attack_lists(fight: &FightReport, rule: Rule, context: &Context) -> Vec<Attac
     let rows_where = |is_listed: &dyn Fn(&AttackRecord) -> bool| -> Vec<usize> {
         (0..fight.attacks.len()).filter(|&index| is_listed(&fight.attacks[index])).collect()
     };
-    let mut lists = vec![AttackList::of_recorded("proven", "proven hits", rows_where(&is_proven))];
+    let mut lists = vec![AttackList::of_recorded("proven", "proven hits", rows_where(&|attack| attack.is_proven()))];
     lists.retain(|proven| !proven.rows.is_empty());
     for (index, series) in Series::all(context).enumerate() {
         let rows = rows_where(&|attack| attack.measured.as_ref().is_some_and(|all| is_foul(all, rule, series)));

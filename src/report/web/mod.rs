@@ -37,7 +37,8 @@ pub(crate) fn head(context: &Context) -> Value {
         let term = text![cause_label(cause, Role::Strong), format!(": {}.", cause.meaning())];
         (cause, json!({ "heading": heading, "plain": plain, "term": term }))
     });
-    let proofs = [Proof::OutOfBounds, Proof::LargerBox].map(|proof| (proof.into_str(), wording::proof(proof)));
+    let proofs =
+        [Proof::OutOfBounds, Proof::LargerBox, Proof::LongReach].map(|proof| (proof.into_str(), wording::proof(proof)));
     let verdicts = Verdict::VARIANTS.iter().map(|&verdict| (verdict, wording::verdict(verdict)));
     let statuses = Status::VARIANTS.iter().map(|&status| (status, status_line(status)));
     json!({

@@ -41,6 +41,7 @@ pub(super) fn proof(proof: Proof) -> &'static str {
             "The hit is outside every place where the player’s game can have had the target, even allowing for lag."
         }
         Proof::LargerBox => "It is one of many hits that land exactly on a hitbox larger than the game’s.",
+        Proof::LongReach => "The hit is further from the player than the game lets anyone reach.",
     }
 }
 

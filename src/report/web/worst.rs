@@ -11,6 +11,8 @@ use std::cmp::Reverse;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Severity {
     is_proven: bool,
+    /// What is proven beyond the game's, in millionths of a block.
+    reach: u64,
     is_judged: bool,
     /// The index of the first rule that makes it a foul. Deviations under different rules do not compare.
     fouled: Option<Reverse<usize>>,
@@ -24,17 +26,13 @@ impl Severity {
         let fouled = measured.and_then(|measured| rules.iter().position(|&rule| measured.fouls[rule].is_some()));
         let deviation = measured.and_then(|measured| measured.rulings[rules[fouled.unwrap_or(0)]].recorded);
         Severity {
-            is_proven: is_proven(attack),
+            is_proven: attack.is_proven(),
+            reach: attack.reach.and_then(|reach| reach.proven()).map_or(0, |blocks| (blocks * 1e6) as u64),
             is_judged: attack.status == Status::Judged,
             fouled: fouled.map(Reverse),
             deviation: deviation.map_or(0, |deviation| (deviation.total * 1e6) as u64),
         }
     }
-}
-
-/// Whether it counts against the player.
-pub(super) fn is_proven(attack: &AttackRecord) -> bool {
-    attack.status == Status::Judged && attack.measured.as_ref().is_some_and(|own| own.standing.proof().is_some())
 }
 
 /// Where the page shows an attack.

@@ -6,7 +6,7 @@ use crate::bedrock::packets::Aim;
 use crate::model::{FrameId, Moment, RuntimeId, Span, Timestamp, printable};
 use crate::timeline::shape::has_y_offset;
 use crate::timeline::{
-    Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Input, Lag, MouseOver, Move, Notice,
+    Arm, Attack, Calibration, Change, ClientModel, Event, Fight, Gap, GapKind, Input, Lag, MouseOver, Move, Notice,
     SessionFacts, Shape, Size, Stance, Tick,
 };
 use crate::transport::Ack;
@@ -96,7 +96,7 @@ impl Origin {
                 fight.ticks.push(Tick { at: self.load(at), seen: self.load_time(seen), number });
                 fight.detail.as_mut()?.inputs.push(input.map(|input| self.load_input(input)));
             }
-            StoredRecord::Attack { number, at, seen, eye, click, aim, stance, swings, hits } => {
+            StoredRecord::Attack { number, at, seen, eye, click, aim, stance, arm, swings, hits } => {
                 let aim = aim.map(|(pitch, yaw)| Aim { pitch, yaw });
                 fight.attacks.push(Attack {
                     number,
@@ -106,6 +106,7 @@ impl Origin {
                     click,
                     aim,
                     stance: stance.map(|(previous, current, pose)| Stance { previous, current, pose }),
+                    arm: arm.map(|(range, earlier, is_easing)| Arm { range, earlier, is_easing }),
                     swings,
                     hits,
                 });
@@ -231,8 +232,9 @@ fn check(fight: &Fight) -> Result<(), &'static str> {
     let attacks_sound = fight.attacks.iter().all(|attack| {
         let is_stance_sound =
             attack.stance.is_none_or(|stance| stance.previous.is_finite() && stance.current.is_finite());
+        let is_arm_sound = attack.arm.and_then(|arm| arm.earlier).is_none_or(|earlier| earlier.is_finite());
         let is_aim_sound = attack.aim.is_none_or(|aim| aim.direction().is_finite());
-        sound(attack.eye) && attack.click.is_none_or(sound) && is_aim_sound && is_stance_sound
+        sound(attack.eye) && attack.click.is_none_or(sound) && is_aim_sound && is_stance_sound && is_arm_sound
     });
     let detail_sound = fight.detail.iter().all(|detail| {
         let is_sound = |input: &Input| {

@@ -1,7 +1,7 @@
 //! The format itself. Users keep these files, so the types here change only with `VERSION`.
 
 use crate::model::{Carrier, FrameId, Timestamp};
-use crate::timeline::{ClientFit, ClientKind, GapKind, MoveForm, NoticeKind, Pose};
+use crate::timeline::{ClientFit, ClientKind, GapKind, MoveForm, NoticeKind, Pose, Range};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +97,9 @@ pub(super) enum StoredRecord {
         aim: Option<(f32, f32)>,
         /// From version 2.
         stance: Option<(Vec3, Vec3, Pose)>,
+        /// From version 2.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        arm: Option<(Range, Option<Vec3>, bool)>,
         swings: u32,
         hits: u32,
     },

@@ -116,20 +116,22 @@ fn store_fight(origin: &Origin, fight: &Fight, records: &mut Vec<StoredRecord>) 
         sent: origin.store(sent),
         echo: echo.map(|at| origin.store(at)),
     });
-    let attacks = fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, stance, swings, hits }| {
-        let aim = aim.map(|aim| (aim.pitch, aim.yaw));
-        StoredRecord::Attack {
-            number,
-            at: origin.store(at),
-            seen: origin.store_time(seen),
-            eye,
-            click,
-            aim,
-            stance: stance.map(|stance| (stance.previous, stance.current, stance.pose)),
-            swings,
-            hits,
-        }
-    });
+    let attacks =
+        fight.attacks.iter().map(|&Attack { number, at, seen, eye, click, aim, stance, arm, swings, hits }| {
+            let aim = aim.map(|aim| (aim.pitch, aim.yaw));
+            StoredRecord::Attack {
+                number,
+                at: origin.store(at),
+                seen: origin.store_time(seen),
+                eye,
+                click,
+                aim,
+                stance: stance.map(|stance| (stance.previous, stance.current, stance.pose)),
+                arm: arm.map(|arm| (arm.range, arm.earlier, arm.is_easing)),
+                swings,
+                hits,
+            }
+        });
     let gaps = fight.gaps.iter().map(|gap| StoredRecord::Gap {
         kind: gap.kind,
         since: origin.store_time(gap.since),

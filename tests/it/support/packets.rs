@@ -193,7 +193,7 @@ impl Input {
 }
 
 pub fn attack(target: u64, eye: Point, click: Point) -> Packet {
-    packet(30, &[&[0, 0, 3, 0], &varint(target), &[2, 0, 0], &AIR, &floats(&eye), &floats(&click)])
+    attack_with(0, target, eye, click)
 }
 
 /// The same packet from the first split-screen guest.
@@ -203,4 +203,30 @@ pub fn from_guest(packet: &[u8]) -> Packet {
         _ => (packet[0].into(), &packet[1..]),
     };
     self::packet(id | 1 << 10, &[body])
+}
+
+/// Modes are numbered as on the wire: 0 survival, 1 creative, 5 the world's.
+pub fn start_game(id: u64, mode: u8, world_mode: u8) -> Packet {
+    packet(11, &[&unique(id), &varint(id), &[mode * 2], &[0; 30], &prefixed(b"plains"), &[0, 2, world_mode * 2, 0]])
+}
+
+pub fn set_mode(mode: u8) -> Packet {
+    packet(62, &[&[mode * 2]])
+}
+
+pub fn set_mode_of(id: u64, mode: u8) -> Packet {
+    packet(151, &[&[mode * 2], &unique(id), &[0]])
+}
+
+pub fn item_registry(items: &[(&str, i16)]) -> Packet {
+    let entry =
+        |&(name, id): &(&str, i16)| [&prefixed(name.as_bytes())[..], &id.to_le_bytes(), &[0, 4, 10, 0, 0]].concat();
+    packet(162, &[&varint(items.len() as u64), &items.iter().flat_map(entry).collect::<Vec<_>>()])
+}
+
+pub fn attack_with(item: i16, target: u64, eye: Point, click: Point) -> Packet {
+    packet(
+        30,
+        &[&[0, 0, 3, 0], &varint(target), &[2, 0, 0], &item.to_le_bytes(), &AIR[2..], &floats(&eye), &floats(&click)],
+    )
 }
