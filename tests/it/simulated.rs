@@ -31,6 +31,11 @@ fn a_handshake_over_a_long_link_is_no_step_of_the_clock() {
 }
 
 #[test]
+fn losses_in_a_row_behind_a_distant_proxy_prove_nothing() {
+    assert_eq!(simulator::run(202_425..202_426, 0).total(summary::HONEST_HITS_UNEXPLAINED).part, 0);
+}
+
+#[test]
 #[ignore = "runs the benchmark in this build: SIMULATE='200 0' cargo test simulate_as_asked -- --ignored --nocapture"]
 fn simulate_as_asked() {
     let words = std::env::var("SIMULATE").unwrap_or_else(|_| "100".to_owned());

@@ -90,6 +90,11 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
             model.kind == ClientKind::Drawn && larger_box::evidence_if_always(clients, model) > Some(best.evidence)
         });
 
+    if best.model.kind != ClientKind::Drawn && !best.is_conclusive() && best.fits_over(50) {
+        // The scan can be a tick out, which a search half makes up for.
+        let climbed = climb(clients, Trial::run(clients, best.model, Effort::Glance)).model;
+        best = likelier(best, Trial::run(clients, climbed, Effort::Thorough));
+    }
     let mut model = best.model;
     if model.kind != ClientKind::Drawn {
         // Where the clicks cannot tell, a history follows the lag that it was searched with. So search until that holds.
@@ -103,6 +108,10 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
             best = Trial::run(clients, ClientModel { lag, ..model }, effort);
         }
     }
+    if !best.is_conclusive() {
+        // Clicks that stay off the box show that the lag varies more than the history admits.
+        model.lag.spread = model.lag.spread.max(best.model.lag.spread);
+    }
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
     let fit = if is_doubtful && best.fit() == ClientFit::Drawn { ClientFit::Neither } else { best.fit() };
     Calibration { fit, model, client_padding, place_when_unloaded }
@@ -110,32 +119,49 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
 
 /// Tries the candidates on the game's box and on a larger one, cheapest first, and stops once nothing could be likelier.
 fn likeliest(clients: &[Client<'_>], candidates: &[ClientModel]) -> Trial {
-    let leader = candidates[0];
-    let mut best = try_honest(clients, leader);
-    // A snap tracker's timing is easy to see, so if the scan did not favour it, it does not fit.
-    let others = candidates[1..].iter().filter(|model| model.kind != ClientKind::Snap);
-    let larger_leader = std::iter::once_with(|| larger_box::prove(clients, leader));
-    let mut trials = larger_leader.chain(candidates[1..].iter().map(|&model| Some(try_honest(clients, model))));
-    while !best.is_conclusive()
-        && let Some(trial) = trials.next()
-    {
-        best = trial.into_iter().fold(best, likelier);
+    let mut glances = Vec::new();
+    for (place, &model) in candidates.iter().enumerate() {
+        let glance = Trial::run(clients, model, Effort::Glance);
+        if glance.is_conclusive() {
+            return glance;
+        }
+        glances.push(glance);
+        // A plainly larger box is the scan's favourite too.
+        if place == 0
+            && model.kind != ClientKind::Drawn
+            && let Some(larger) = larger_box::prove(clients, model)
+        {
+            if larger.is_conclusive() {
+                return larger;
+            }
+            glances.push(larger);
+        }
     }
-    for &model in others {
-        if !best.is_conclusive() && !best.fits_over(97) {
+    // The drawn box first, since what it leaves unexplained decides whether the others are worth a closer look.
+    glances.sort_by_key(|glance| glance.model.kind != ClientKind::Drawn);
+    let mut best = look_closer(clients, glances.remove(0));
+    let explains_all = best.fits_over(95);
+    for glance in glances {
+        // Even when every tick is a coin toss, a glance puts more of a tracker's own clicks exactly on its box.
+        let is_hopeless = explains_all && glance.exact * 25 < glance.telling;
+        best = likelier(best, if is_hopeless { glance } else { look_closer(clients, glance) });
+    }
+    for (place, &model) in candidates.iter().enumerate() {
+        // A snap tracker's timing is easy to see, so if the scan did not favour it, it does not fit.
+        let is_untried = model.kind == ClientKind::Drawn || (place > 0 && model.kind == ClientKind::Lerp);
+        if is_untried && !best.is_conclusive() && !best.fits_over(97) {
             best = larger_box::prove(clients, model).into_iter().fold(best, likelier);
         }
     }
     best
 }
 
-fn try_honest(clients: &[Client<'_>], model: ClientModel) -> Trial {
-    let mut glance = Trial::run(clients, model, Effort::Glance);
+fn look_closer(clients: &[Client<'_>], mut glance: Trial) -> Trial {
     // A wrong kind misses nearly every click, and a closer look would take long to show nothing.
-    if !glance.fits_over(20) || glance.is_conclusive() {
+    if !glance.fits_over(20) || glance.model.larger_padding.is_some() {
         return glance;
     }
-    if model.kind == ClientKind::Drawn {
+    if glance.model.kind == ClientKind::Drawn {
         glance = climb(clients, glance);
     }
     if glance.fits == glance.telling { glance } else { Trial::run(clients, glance.model, Effort::Thorough) }
@@ -144,19 +170,24 @@ fn try_honest(clients: &[Client<'_>], model: ClientModel) -> Trial {
 /// Moves the lag for as long as the evidence grows. Clicks on a drawn box correct a history too little for
 /// [`lag::refine`], which would find in it whatever lag it was searched with.
 fn climb(clients: &[Client<'_>], mut best: Trial) -> Trial {
-    let moves: [fn(Lag) -> Lag; 4] = [
-        |lag| Lag { usual: lag.usual + lag.spread, ..lag },
-        |lag| Lag { usual: lag.usual - lag.spread, ..lag },
-        |lag| Lag { spread: lag.spread / 2, ..lag },
-        |lag| Lag { spread: lag.spread + lag.spread, ..lag },
-    ];
-    for step in moves.iter().chain(&moves[..2]).filter(|_| clients.iter().any(|client| client.is_in_doubt)) {
-        for _ in 0..MOST_STEPS {
-            let next = Trial::run(clients, ClientModel { lag: step(best.model.lag), ..best.model }, Effort::Glance);
-            if next.evidence <= best.evidence {
+    type Move = fn(Lag) -> Lag;
+    let shifts: [Move; 2] =
+        [|lag| Lag { usual: lag.usual + lag.spread, ..lag }, |lag| Lag { usual: lag.usual - lag.spread, ..lag }];
+    let scalings: [Move; 2] =
+        [|lag| Lag { spread: lag.spread / 2, ..lag }, |lag| Lag { spread: lag.spread + lag.spread, ..lag }];
+    for opposites in [shifts, scalings, shifts].iter().filter(|_| clients.iter().any(|client| client.is_in_doubt)) {
+        let start = best.model.lag;
+        for step in opposites {
+            for _ in 0..MOST_STEPS {
+                let next = Trial::run(clients, ClientModel { lag: step(best.model.lag), ..best.model }, Effort::Glance);
+                if next.evidence <= best.evidence {
+                    break;
+                }
+                best = next;
+            }
+            if best.model.lag != start {
                 break;
             }
-            best = next;
         }
     }
     best

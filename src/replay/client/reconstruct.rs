@@ -157,9 +157,11 @@ struct Estimate {
 impl Estimate {
     fn new(client: &Client<'_>, calibration: &Calibration) -> Estimate {
         let ClientModel { lag, larger_padding, .. } = calibration.model;
+        let is_established = calibration.fit.kind().is_some() || larger_padding.is_some();
+        let effort = if is_established { Effort::Patient } else { Effort::Thorough };
         // Too few clicks to show a kind of client are too few to overrule the timing.
         let history = if client.is_in_doubt && calibration.fit != ClientFit::Unknown {
-            search(client, &calibration.model, Effort::Thorough).history
+            search(client, &calibration.model, effort).history
         } else {
             client.plain_history(lag.usual)
         };
@@ -187,8 +189,8 @@ fn longest_lag(calibration: &Calibration, facts: &SessionFacts, setting_ms: u16)
         ClientFit::Unknown => lag::MOST_HIDDEN,
         _ => (calibration.model.lag.usual - facts.client_leg).max(Span::ZERO),
     };
-    // A loss on the hidden part of the path is not seen either, and costs another round trip.
-    Span::millis(setting_ms.into()) + hidden + hidden
+    // Losses on the hidden part of the path are not seen either. Each costs a round trip or more, and three can run.
+    Span::millis(setting_ms.into()) + Span(hidden.0.saturating_mul(5))
 }
 
 /// For each attack, whether the two ends of the bounds would put a tracker anywhere but where the estimate has it.

@@ -29,10 +29,6 @@ const REWIND: usize = 20;
 const REMEMBERED_TICKS: u32 = 7;
 /// A step this many ticks before a click has left too little in the lerp to show in it.
 const FORGOTTEN_TICKS: u32 = 11;
-/// A wide search is slow, and useless on a client that the model does not fit. So it is given up after this many clicks
-/// that it could not fit exactly, and each exact fit earns it a few more.
-const PATIENCE: usize = 8;
-const REWARD: usize = 2;
 /// No arrival is taken as surer than this, so that a click can overrule the timing.
 const SUREST: f64 = 0.9999;
 /// Half a minute of moves. No path falls further behind, which bounds the work at each slot.
@@ -45,6 +41,20 @@ pub(crate) enum Effort {
     /// Stays narrow. Enough to see whether a model is worth a closer look.
     Glance,
     Thorough,
+    /// For a model that is known to fit, through a long stall or a run of losses.
+    Patient,
+}
+
+impl Effort {
+    /// A wide search is slow, and useless on a client that the model does not fit. So it is given up after this many
+    /// clicks that it could not fit exactly, and each exact fit earns two back.
+    fn patience(self) -> usize {
+        match self {
+            Effort::Glance => 0,
+            Effort::Thorough => 10,
+            Effort::Patient => 40,
+        }
+    }
 }
 
 pub(crate) struct Found {
@@ -109,12 +119,12 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
     // The earliest slot that a rewind can still reach, and the client just before it.
     let (mut anchor, mut anchored) = (0, Holding::default());
     let (mut breadth, mut wide_until) = (NARROW, 0);
-    let mut patience = if effort == Effort::Thorough && client.is_in_doubt { PATIENCE } else { 0 };
+    let mut patience = effort.patience();
     while search.evidence.len() < slots {
         let index = search.evidence.len();
         let outcome = search.step(index, breadth);
         match outcome {
-            Some(Outcome::BestIsExact) if effort == Effort::Thorough => patience = PATIENCE.min(patience + REWARD),
+            Some(Outcome::BestIsExact) => patience = effort.patience().min(patience + 2),
             Some(_) if breadth == WIDE && index >= wide_until => patience = patience.saturating_sub(1),
             _ => {}
         }
