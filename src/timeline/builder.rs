@@ -27,8 +27,11 @@ const LEAD_IN: Span = Span::seconds(5);
 const LEAD_OUT: Span = Span::seconds(1);
 /// A fight takes the mouse-overs from this long before its first attack.
 const AIMING: Span = Span::seconds(1);
-/// A fight that lasts longer goes on as a new one, so that memory stays flat.
-const LONGEST_FIGHT: Span = Span::seconds(3600);
+/// A fight goes on as a new one after this many attacks, so that memory stays flat.
+const MOST_ATTACKS: usize = 4000;
+/// So it does once the session holds this many events, if it is older than any ordinary fight between players.
+const MOST_HELD: usize = 100_000;
+const ORDINARY_FIGHT: Span = Span::seconds(60);
 /// A proxy logs the packets of one batch within this long.
 const BURST: Span = Span::millis(1);
 const TIDY_EVERY: Span = Span::seconds(1);
@@ -271,7 +274,8 @@ impl Timeline {
     fn attack(&mut self, pairing: Pairing, attack: Attack) -> Result<(), Limit> {
         let now = attack.at.time;
         let is_over = |fight: &Fight| {
-            now - fight.last_attack().at.time >= LULL || now - fight.first_attack().at.time >= LONGEST_FIGHT
+            let is_crowding = self.held > MOST_HELD && now - fight.first_attack().at.time >= ORDINARY_FIGHT;
+            now - fight.last_attack().at.time >= LULL || fight.attacks.len() >= MOST_ATTACKS || is_crowding
         };
         if self.open.get(&pairing).is_some_and(is_over) {
             self.ended.extend(self.open.remove(&pairing));
