@@ -6,7 +6,7 @@ use crate::keys::SessionKey;
 use aes::Aes256;
 use ctr::Ctr128BE;
 use ctr::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
-use sha2::{Digest, Sha256};
+use ring::digest::{Context, SHA256};
 
 pub(crate) const CHECKSUM_SIZE: usize = 8;
 
@@ -48,8 +48,10 @@ impl Keystream {
 #[inline]
 pub(crate) fn verify<'a>(key: &SessionKey, count: u64, plain: &'a [u8]) -> Option<&'a [u8]> {
     let (data, checksum) = plain.split_last_chunk::<CHECKSUM_SIZE>()?;
-    let digest = Sha256::new_with_prefix(count.to_le_bytes()).chain_update(data).chain_update(key.0).finalize();
-    digest.starts_with(checksum).then_some(data)
+    // ring has vector code for processors without SHA instructions, where sha2 has none.
+    let mut digest = Context::new(&SHA256);
+    [&count.to_le_bytes()[..], data, &key.0].into_iter().for_each(|part| digest.update(part));
+    digest.finish().as_ref().starts_with(checksum).then_some(data)
 }
 
 pub(crate) struct Decryptor {
@@ -85,6 +87,7 @@ pub(crate) mod testing {
     use super::*;
     use crate::model::{Moment, Timestamp};
     use crate::transport::{Message, MessageNo};
+    use sha2::{Digest, Sha256};
 
     pub(crate) const KEY: SessionKey = SessionKey([9; 32]);
 

@@ -16,15 +16,15 @@ use polars_core::prelude::{DataFrame, PolarsError, PolarsResult, Series};
 use polars_io::SerWriter;
 use polars_io::csv::write::{BatchedWriter, CsvWriter};
 use polars_parquet::write::{
-    CompressionOptions, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions, get_dtype_encoding,
-    row_group_iter, schema_to_metadata_key,
+    CompressionOptions, Encoding, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions, row_group_iter,
+    schema_to_metadata_key,
 };
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-/// Rows in a Parquet row group: enough to compress well, and about 8 MB while they wait.
-const BATCH_ROWS: usize = 8192;
+/// Rows in a Parquet row group: enough to compress well, and about 4 MB while they wait.
+const BATCH_ROWS: usize = 4096;
 
 enum Writer<W: Write> {
     Csv(BatchedWriter<W>),
@@ -174,7 +174,8 @@ impl<W: Write> Writer<W> {
         };
         let height = height(&batch);
         let arrays: Vec<ArrayRef> = batch.into_iter().map(|(_, array)| array).collect();
-        let encodings = arrays.iter().map(|array| get_dtype_encoding(array.dtype())).collect();
+        // Dictionaries take longer to try than the rest of the writing, and Snappy finds the repeats anyway.
+        let encodings = arrays.iter().map(|_| vec![Encoding::Plain]).collect();
         let batch = RecordBatch::try_new(height, Arc::new(file.schema().clone()), arrays)?;
         let group = row_group_iter(batch, encodings, file.parquet_schema().fields().to_vec(), file.options());
         file.write(height as u64, group)

@@ -34,9 +34,9 @@ use worker::WorkerOutput;
 
 /// For the same memory, few large chunks are faster than many small ones.
 const CHUNKS_AHEAD: usize = 1;
-const OUTPUTS_AHEAD: usize = 32;
+const OUTPUTS_AHEAD: usize = 16;
 /// Bytes of memory for finished fights, over all workers.
-const SPOOL_ROOM: usize = 8 << 20;
+const SPOOL_ROOM: usize = 4 << 20;
 
 pub(crate) type Opener = Box<dyn Fn() -> io::Result<Stream> + Send>;
 
