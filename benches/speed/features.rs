@@ -11,7 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 
 /// The copies of a session, and the rounds to time. 500 copies of `duel-lerp` are 1,000 fights in 215 MB.
-const SIZES: [(usize, usize); 2] = [(1, 21), (500, 5)];
+const SIZES: [(usize, usize); 2] = [(1, 11), (500, 3)];
 /// Half a minute.
 const SCRIPT_TICKS: u64 = 600;
 const SHORT_SESSIONS_PER_COPY: usize = 20;
@@ -23,6 +23,10 @@ const CASES: &[(&str, &str, &str)] = &[
     ("JSON", "analyze duel.pcap -o out.json", "duel"),
     ("HTML", "analyze duel.pcap -o out.html", "duel"),
     ("Markdown, `--all`", "analyze duel.pcap --all -o out.md", "duel"),
+    ("`--per player`", "analyze duel.pcap --per player -o out.parquet", "duel"),
+    ("`--check oomph`", "analyze duel.pcap --check oomph -o out.parquet", "duel"),
+    ("An appeal", "analyze duel.pcap --attacker LerpClient --since 00:00Z --redact -o out.html", "duel"),
+    ("`compare`, of two such", "compare duel.pcap duel.pcap.zst", "duel"),
     ("`inspect`", "inspect duel.pcap", "duel"),
     ("`explain`", "explain duel.pcap --fight 1 --attack 10", "duel"),
     ("`extract`", "extract duel.pcap -o extracted", "duel"),

@@ -76,6 +76,9 @@ fn open(key: &[u8; 32], batches: &[Vec<u8>], inflated: &mut [u8]) -> bool {
         let (data, checksum) = plain.split_at(plain.len() - 8);
         let digest = Sha256::new_with_prefix(count.to_le_bytes()).chain_update(data).chain_update(key).finalize();
         let is_deflated = data[0] == 0 && !inflated.is_empty();
-        digest.starts_with(checksum) && (!is_deflated || inflater.deflate_decompress(&data[1..], inflated).is_ok())
+        let is_sound = digest.starts_with(checksum);
+        // In place of the checksum goes a final block, which some servers leave out.
+        plain.splice(plain.len() - 8.., [1, 0, 0, 0xff, 0xff]);
+        is_sound && (!is_deflated || inflater.deflate_decompress(&plain[1..], inflated).is_ok())
     })
 }

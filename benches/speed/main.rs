@@ -1,4 +1,4 @@
-//! The benchmark behind `docs/performance.md`. `cargo bench` runs all of it, and `cargo bench -- features` one part.
+//! The benchmark behind `docs/performance.md`. `cargo bench --bench speed` runs all of it, and `cargo bench --bench speed -- features` one part.
 //!
 //! It needs tshark, GNU time and a C++ compiler, and 4 GB in the temporary folder.
 
@@ -14,7 +14,8 @@ mod timing;
 use support::project;
 
 fn main() {
-    let parts: [(&str, fn()); 3] = [("peer", targets::peer), ("scale", targets::scale), ("features", features::all)];
+    let parts: [(&str, fn()); 4] =
+        [("peer", targets::peer), ("scale", targets::scale), ("long", targets::long), ("features", features::all)];
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, part) in parts.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
         let scratch = tempfile::tempdir().unwrap();

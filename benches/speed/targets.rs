@@ -2,6 +2,9 @@
 
 use crate::floor::Floor;
 use crate::grow::Seed;
+use crate::support::raknet::RakNet;
+use crate::support::script::{Script, feet, swing_at};
+use crate::support::{pcap, project};
 use crate::timing::{peak_memory, run, shown, side_by_side};
 use std::fs;
 
@@ -12,8 +15,15 @@ fn audit(name: &str) -> String {
 pub fn peer() {
     println!("| Input | hitaudit | tshark | Ratio | Floor, one core | hitaudit's memory | tshark's |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
+    let inputs = [
+        ("benches/seeds/busy", 300.0, 5),
+        ("benches/seeds/duels", 300.0, 5),
+        // A real server's traffic, which the repository does not hold.
+        ("../shared/bench/dragonfly", 300.0, 5),
+        ("fixtures/duel-snap", 0.0, 41),
+    ];
     for (stem, megabytes, rounds) in
-        [("benches/seeds/busy", 300.0, 7), ("benches/seeds/duels", 300.0, 7), ("fixtures/duel-snap", 0.0, 41)]
+        inputs.into_iter().filter(|(stem, ..)| project(stem).with_extension("pcap").exists())
     {
         let seed = Seed::load(stem);
         let (copies, floor) = (seed.copies_in(megabytes), Floor::new(&seed));
@@ -45,8 +55,23 @@ pub fn scale() {
             audit(size)
         });
         let [less, more] = [&small, &large].map(|line| peak_memory(line));
-        let [short, long] = side_by_side(5, [&|| run(&small), &|| run(&large)]);
+        let [short, long] = side_by_side(3, [&|| run(&small), &|| run(&large)]);
         let times = format!("{} | {} | {:.1}x", shown(short), shown(long), long / short);
         println!("| `{name}` | {times} | {less:.0} MB | {more:.0} MB | {:.2}x |", more / less);
+    }
+}
+
+/// Sessions that hold much at once.
+pub fn long() {
+    const HOUR: u64 = 72_000;
+    let every_tick = || Script::custom(HOUR, true, |n| (Script::usual_tick(n).0, Some(swing_at(feet(n)))));
+    let scripts: [(&str, &dyn Fn() -> Script); 2] =
+        [("A farm of 60 mobs", &|| Script::farm(HOUR, 60)), ("20 clicks a second", &every_tick)];
+    println!("| One hour of | Time | Memory |\n|---|--:|--:|");
+    for (name, script) in scripts {
+        let wire = RakNet::default();
+        Seed { frames: pcap::frames(&wire.carry(&script())), keys: wire.key_log() }.grow(1, "hour");
+        let [seconds] = side_by_side(3, [&|| run(&audit("hour"))]);
+        println!("| {name} | {} | {:.0} MB |", shown(seconds), peak_memory(&audit("hour")));
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::sandbox::{Run, Sandbox, fixture};
 use crate::support::raknet::{RakNet, data, frame};
-use crate::support::script::{Script, TARGET, at, feet};
+use crate::support::script::{FIRST_ATTACK, Script, TARGET, at, feet};
 use crate::support::{Datagram, packets, pcap};
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
@@ -43,6 +43,14 @@ fn saying(packets: Vec<Vec<u8>>, from_client: bool) -> Vec<Datagram> {
         script.server(at(5), packets)
     };
     RakNet { port: OTHER_PORT, method: |_| Some(0), ..RakNet::default() }.carry(&script)
+}
+
+#[test]
+fn a_mob_farm_is_read_whole_in_fights_of_bounded_size() {
+    let rows = Sandbox::with_script(&Script::farm(2400, 60)).rows("fight.pcap");
+    assert_eq!(rows.len(), (2400 - FIRST_ATTACK as usize) / 2);
+    assert!(rows.iter().all(|row| row["status"] == *"judged" && row["acked_foul"].is_empty()));
+    assert_eq!(rows.iter().filter_map(|row| row.value("fight")).fold(0.0, f64::max), 120.0);
 }
 
 #[test]

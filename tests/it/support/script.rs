@@ -86,6 +86,22 @@ impl Script {
         Script::custom(ticks, probes, Script::usual_tick)
     }
 
+    /// One player hits each of `mobs` walking mobs in turn, every other tick.
+    pub fn farm(ticks: u64, mobs: u64) -> Script {
+        let size = [packets::Meta::Width(0.6), packets::Meta::Height(1.8)];
+        Script::custom(ticks, true, |n| {
+            let place = feet(n % 40);
+            let said = (TARGET..TARGET + mobs).map(|mob| match n {
+                0 => packets::add_mob(mob, place, &size),
+                _ => packets::delta(mob, [Some(place[0]), None, None], false, 0),
+            });
+            let [x, y, z] = place;
+            let swing =
+                || packets::attack(TARGET + n / 2 % mobs, [x + 0.3, y + 1.0, z - 2.0], [x + 0.3, y + 1.0, z - 0.4]);
+            (said.collect(), (n >= FIRST_ATTACK && n.is_multiple_of(2)).then(swing))
+        })
+    }
+
     fn say(&mut self, millis: u64, from_client: bool, packets: Vec<Packet>) -> &mut Script {
         let place = self.0.partition_point(|batch| batch.micros <= millis * 1000);
         self.0.insert(place, Batch { micros: millis * 1000, from_client, packets });
