@@ -30,10 +30,19 @@ struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct History(VecDeque<Entry>);
 
+/// Grows a queue by a quarter. Hundreds of sessions each have several, and a queue goes round all of its room.
+#[inline]
+pub(super) fn push_frugally<T>(queue: &mut VecDeque<T>, item: T) {
+    if queue.len() == queue.capacity() {
+        queue.reserve_exact(queue.len() / 4 + 16);
+    }
+    queue.push_back(item);
+}
+
 impl History {
     #[inline]
     pub(crate) fn push(&mut self, change: Change, group: &Rc<Group>) {
-        self.0.push_back(Entry { change, group: Rc::clone(group) });
+        push_frugally(&mut self.0, Entry { change, group: Rc::clone(group) });
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 /// How late a frame may be written and still find its place. Capture tools flush each interface at least once a second.
 pub(crate) const WINDOW: Span = Span::millis(2500);
 /// The most bytes that the window takes. In a busy capture that makes it shorter.
-const ROOM: usize = 8 << 20;
+const ROOM: usize = 4 << 20;
 /// Frames leave this much at a time, so that a disordered capture is sorted only now and then.
 const STRIDE: Span = Span::millis(250);
 /// Processors stamp and queue frames side by side, which swaps them by less than this.
