@@ -30,6 +30,8 @@ mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod engine;
+#[cfg(feature = "cli")]
+mod flag_log;
 mod foul_table;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;

@@ -277,7 +277,21 @@ impl Settings {
 
     /// The profile on one line.
     pub fn describe(&self) -> String {
-        self.to_profile().replace('"', "").replace(" = ", "=").lines().collect::<Vec<_>>().join(" ")
+        self.entries().into_iter().filter(|entry| !self.is_unused(entry)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A `key=value` that was changed, though the check would ignore it.
+    pub(crate) fn changed_in_vain(&self) -> Option<String> {
+        let defaults = self.check().defaults().entries();
+        self.entries().into_iter().find(|entry| self.is_unused(entry) && !defaults.contains(entry))
+    }
+
+    fn entries(&self) -> Vec<String> {
+        self.to_profile().replace('"', "").replace(" = ", "=").lines().map(str::to_owned).collect()
+    }
+
+    fn is_unused(&self, entry: &str) -> bool {
+        entry.split_once('=').is_some_and(|(key, _)| self.check().unused_settings().contains(&key))
     }
 }
 

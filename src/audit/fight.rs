@@ -160,7 +160,9 @@ impl Shooter<'_> {
     fn outcome(&self, feet: DVec3, shots: Timings<Shot>) -> Replay {
         let fouls = PerRule::from_fn(self.settings.rules(), |rule| {
             let threshold = self.settings.check().threshold(rule, self.settings);
-            Likelihood::of(shots.map(|shot| shot.deviations().is_some_and(|all| all[rule] > threshold)))
+            let is_foul =
+                |shot: &Shot| rule.is_replayed() && shot.deviations().is_some_and(|all| all[rule] > threshold);
+            Likelihood::of(shots.map(is_foul))
         });
         Replay {
             feet,

@@ -1,6 +1,6 @@
 //! Puts the trials of a session's fights and watches in one order, and has the check raise its flags.
 
-use crate::check::{Effects, Raised, Trial};
+use crate::check::{Effect, Effects, Raised, Trial};
 use crate::model::{Moment, RuntimeId, Timestamp};
 use crate::settings::Settings;
 use crate::timeline::{Fight, GapKind};
@@ -46,7 +46,7 @@ impl Docket {
         self.hidden.extend(fight.gaps.iter().filter(|gap| gap.kind == GapKind::ClientData).map(|gap| gap.until));
     }
 
-    /// The trials that raise a flag, or may, in capture order.
+    /// The trials that fail, or may, in capture order.
     pub(super) fn raise(mut self, session_start: Timestamp, settings: &Settings) -> Vec<RaisedTrial> {
         // Some of a session's fight files may have been left out.
         self.attacks.sort_unstable();
@@ -66,6 +66,6 @@ impl Docket {
         let (trials, sources): (Vec<_>, Vec<_>) = self.trials.into_iter().unzip();
         let answers = settings.check().raise(&trials, session_start).into_iter().zip(trials).zip(sources);
         let all = answers.map(|((raised, trial), source)| RaisedTrial { trial, source, raised });
-        all.filter(|it| it.raised != Raised::No).collect()
+        all.filter(|it| it.raised != Raised::No || it.trial.effects.heaviest == Effect::Failure).collect()
     }
 }

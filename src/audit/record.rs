@@ -1,6 +1,6 @@
 //! The result for one attack.
 
-use crate::check::{Cause, Deviation, PerRule, Rule, Ruling};
+use crate::check::{Cause, Deviation, PerRule, Rule, Ruling, Subject};
 use crate::model::{Moment, Span};
 use crate::replay::client::{Proof, Standing, Timings};
 use crate::replay::{ClickKind, Reach, Status};
@@ -72,6 +72,12 @@ impl Measured {
     /// Whether the check had a recorded click to measure.
     pub fn has_click(&self) -> bool {
         self.rulings.values().any(|ruling| ruling.recorded.is_some())
+    }
+
+    /// A tracker's shot as far as a rule has anything to say of it.
+    pub fn shot_under(&self, rule: Rule, tracker: usize) -> Shot {
+        let applies = rule.subject == Subject::Click || (rule.is_replayed() && self.rulings[rule].recorded.is_some());
+        if applies { self.replays[tracker].shot } else { Shot::NoRay }
     }
 
     pub fn ack(&self, settings: &Settings) -> Span {

@@ -87,7 +87,8 @@ impl Survey {
     pub(crate) fn finish(self, start: Timestamp, settings: &Settings) -> (SessionAudit, Vec<RaisedTrial>) {
         let Survey { mut audit, docket } = self;
         let raised = docket.raise(start, settings);
-        for RaisedTrial { trial, .. } in raised.iter().filter(|it| it.raised != Raised::Possibly) {
+        for RaisedTrial { trial, .. } in raised.iter().filter(|it| matches!(it.raised, Raised::Likely | Raised::Surely))
+        {
             audit.flagged[*trial.rule].extend(trial.attack);
         }
         audit.fouls.values_mut().chain(audit.flagged.values_mut()).for_each(|numbers| numbers.sort_unstable());

@@ -44,6 +44,8 @@ impl fmt::Display for Count {
 /// The recorded clicks under one rule.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RuleTally {
+    /// The attacks that the rule measured, of which the fouls are a part.
+    pub measured: u64,
     pub fouls: u64,
     pub max_deviation: f64,
     pub causes: BTreeMap<Cause, u64>,
@@ -109,6 +111,7 @@ impl Tally {
         self.replayed += u64::from(measured.replays.iter().all(|replay| replay.shot != Shot::NoRay));
         for &rule in self.rules {
             let (tally, result) = (&mut self.recorded[rule], &measured.rulings[rule]);
+            tally.measured += u64::from(result.recorded.is_some());
             tally.max_deviation = tally.max_deviation.max(result.recorded.unwrap_or_default().total);
             if let Some(Foul { cause, .. }) = measured.fouls[rule] {
                 tally.fouls += 1;
@@ -133,6 +136,7 @@ impl Tally {
         merge_counts(&mut self.unverifiable, &other.unverifiable);
         for &rule in self.rules {
             let (own, other) = (&mut self.recorded[rule], &other.recorded[rule]);
+            own.measured += other.measured;
             own.fouls += other.fouls;
             own.size_assumed_fouls += other.size_assumed_fouls;
             own.max_deviation = own.max_deviation.max(other.max_deviation);

@@ -10,7 +10,7 @@ mod rule;
 pub(crate) use cause::Cause;
 pub(crate) use choice::CheckChoice;
 pub(crate) use flag::{Effect, Effects, Raised, Trial};
-pub(crate) use rule::{ByRule, PerRule, Rule, by_rule};
+pub(crate) use rule::{ByRule, PerRule, Rule, Subject, by_rule};
 
 use crate::model::Timestamp;
 use crate::replay::client::ClientSide;
@@ -41,6 +41,13 @@ pub struct Ruling {
     pub is_foul: bool,
     /// For a foul that is not about the attack's own click. Otherwise [`Check::cause`] gives it.
     pub cause: Option<Cause>,
+}
+
+impl Ruling {
+    /// Whether the input shows where the rule had the target.
+    pub fn has_target(&self) -> bool {
+        self.recorded.is_some() || (self.positions, self.size) != Default::default()
+    }
 }
 
 /// A fight or a watch, with both sides replayed. Each list has one entry per attack.
@@ -141,6 +148,16 @@ pub trait Check: Sync {
 
     /// A deviation above this is a foul.
     fn threshold(&self, rule: Rule, settings: &Settings) -> f64;
+
+    /// The profile's keys that mean nothing to it.
+    fn unused_settings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// A rule's arithmetic in words, from an attack's readings, where boxes and a click do not show it.
+    fn workings(&self, _: Rule, _readings: &[Option<f64>]) -> Option<String> {
+        None
+    }
 
     /// Why a foul fired.
     fn cause(&self, rule: Rule, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause;

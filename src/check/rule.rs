@@ -15,13 +15,35 @@ pub struct Rule {
     /// Completes "fouls under ...".
     pub title: &'static str,
     pub meaning: &'static str,
+    pub subject: Subject,
+}
+
+/// What a rule measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// How far the attack's click is outside a box.
+    Click,
+    /// The same of the last mouse-over before it. There may be none.
+    MouseOver,
+    /// How far the target is beyond a fixed limit. No click has a part in it.
+    Reach,
 }
 
 impl Rule {
     /// `PLACE` is its index among its check's rules.
     pub const fn new<const PLACE: usize>(name: &'static str, title: &'static str, meaning: &'static str) -> Rule {
         const { assert!(PLACE < MOST_RULES, "raise MOST_RULES") };
-        Rule { place: PLACE, name, title, meaning }
+        Rule { place: PLACE, name, title, meaning, subject: Subject::Click }
+    }
+
+    #[must_use]
+    pub const fn of(self, subject: Subject) -> Rule {
+        Rule { subject, ..self }
+    }
+
+    /// Whether another tracker's click would change the result.
+    pub fn is_replayed(&self) -> bool {
+        self.subject != Subject::Reach
     }
 }
 

@@ -4,9 +4,11 @@ use super::args::AnalyzeArgs;
 use super::console::{Console, NobodyListens};
 use super::files::{Draft, load, require_distinct};
 use super::job::Job;
+use crate::flag_log::{FlagLog, Record};
 use crate::foul_table::{FoulTable, MatchOutcome, Matcher};
 use crate::render::{OutputFormat, Sink, Tables};
 use crate::report::Summary;
+use crate::settings::Settings;
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +19,8 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     let mut job = Job::analysis(args, console)?;
     job.context.all_rows = args.all;
     job.inputs.side_files.extend(args.reports.clone());
-    let table = args.reports.as_deref().map(|path| load("foul table", path, FoulTable::parse)).transpose()?;
+    let (table, log) = server_reports(args, &job.context.settings)?;
+    job.record = log.as_ref().map(|_| Record::default());
     let mut matcher = table.map(|table| Matcher::new(table, job.context.settings));
     let early = matcher.take_if(|_| job.inputs.can_be_read_twice());
     let adopted = early.map(|matcher| adopt_reading(matcher, &mut job)).transpose()?;
@@ -40,6 +43,7 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
 
     summary.end_session();
     summary.flags = std::mem::take(&mut job.flags);
+    summary.log = log.and_then(|log| job.tie(log));
     summary.reports = adopted.or_else(|| matcher.map(Matcher::finish));
     let found = summary.reports.as_ref().and_then(|outcome| outcome.best.as_ref().filter(|_| !outcome.either_model));
     summary.players.set_unread(job.diagnostics.whose_unread.clone());
@@ -58,6 +62,24 @@ pub(crate) fn run(args: &AnalyzeArgs, console: &Console) -> Result<()> {
     job.print_warnings();
     anyhow::ensure!(!lacks_profile, "no profile was written, because no one reading reproduces the foul table");
     Ok(())
+}
+
+/// What `--reports` holds: a log for a check that raises flags, and otherwise a table.
+fn server_reports(args: &AnalyzeArgs, settings: &Settings) -> Result<(Option<FoulTable>, Option<FlagLog>)> {
+    let (Some(path), check) = (args.reports.as_deref(), settings.check()) else { return Ok((None, None)) };
+    if check.raises_flags() {
+        anyhow::ensure!(
+            args.save_profile.is_none(),
+            "--save-profile writes the reading that a foul table shows, and {}'s rules are known; leave it out",
+            check.name()
+        );
+        return Ok((None, Some(load("log", path, |text| FlagLog::parse(text, check.rules()))?)));
+    }
+    let parse = |text: &str| {
+        anyhow::ensure!(!FlagLog::is_one(text), "it is a log of Oomph's flags; add `--check oomph`");
+        Ok(FoulTable::parse(text)?)
+    };
+    Ok((Some(load("foul table", path, parse)?), None))
 }
 
 /// Matches the server's table first and audits by its reading, so that a foul's number means one attack throughout.

@@ -13,7 +13,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 use std::path::PathBuf;
 use strum::VariantArray;
 
-/// Audits Minecraft Bedrock melee hits in packet captures against the hitbox.b check.
+/// Audits Minecraft Bedrock melee hits in packet captures against an anti-cheat's check, by default hitbox.b.
 ///
 /// hitaudit replays each fight through a snap-to-latest tracker and the game's lerp tracker, and measures each
 /// attack's deviation from the target's padded hitbox at its last two confirmed positions.
@@ -122,10 +122,10 @@ pub(crate) struct AuditArgs {
     /// The anti-cheat's check to audit: hitbox.b or oomph [default: the profile's, or hitbox.b]
     #[arg(long, value_name = "NAME", value_parser = crate::check::CheckChoice::parse)]
     pub check: Option<crate::check::CheckChoice>,
-    /// Show and gate only this reading of the check [default: both]
+    /// Show and gate only this reading of hitbox.b [default: both]
     #[arg(long, value_parser = one_of(Model::VARIANTS, |model| PossibleValue::new(model.into_str()).help(crate::check::hitbox_b::rule_of(model).title)))]
     pub model: Option<Model>,
-    /// A deviation above this many blocks is a foul [default: the profile's, or 0.0085]
+    /// A deviation above this many blocks is a foul [default: the profile's, or the check's own: 0.0085 for hitbox.b]
     #[arg(long, value_name = "BLOCKS", value_parser = parse_blocks, allow_negative_numbers = true)]
     pub threshold: Option<f64>,
     /// What the server grows the target's box by [default: the profile's, or 0.1]
@@ -185,7 +185,8 @@ pub(crate) struct AnalyzeArgs {
     /// Show every fight and every foul in the terminal and in Markdown
     #[arg(long)]
     pub all: bool,
-    /// The foul table that the server printed: find the reading of the check that reproduces it, and report by that
+    /// The foul table that the server printed: find the reading of the check that reproduces it, and report by that.
+    /// For a --check that logs flags, its log: tie each flag to its packet
     #[arg(long, value_name = "FILE")]
     pub reports: Option<PathBuf>,
     /// Write that reading as a profile
@@ -232,7 +233,7 @@ pub(crate) struct ExplainArgs {
     /// The attack's number within its session
     #[arg(long, value_name = "N")]
     pub attack: Option<u32>,
-    /// The foul's number within its session, under --model or else interp
+    /// The foul's number within its session, under --model or else the check's first rule: interp for hitbox.b
     #[arg(long, value_name = "N")]
     pub foul: Option<u32>,
     /// Print one JSON object
@@ -269,7 +270,7 @@ pub(crate) struct GateArgs {
     /// Write the baseline, and do not compare with it
     #[arg(long, requires = "baseline")]
     pub update: bool,
-    /// Fail on more fouls than this in the recorded clicks or in any --tracker's, under --model or else the worse model
+    /// Fail on more fouls than this in the recorded clicks or in any --tracker's, under --model or else the worst rule
     #[arg(long, value_name = "N")]
     pub max_fouls: Option<u64>,
     /// Leave fouls of this cause out of --max-fouls: up to N of them, or all

@@ -52,6 +52,7 @@ fn side(mut job: Job<'_>) -> Result<Side> {
         side.add(&fight);
         Ok(())
     })?;
+    side.add_flags(&job.flags);
     side.is_read_whole = job.diagnostics.unread().is_empty();
     side.warnings = job.warnings();
     Ok(side)

@@ -23,9 +23,11 @@ pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<()> {
         None => Some(attack.number) == args.attack,
     };
     let (article, wanted, hint) = match args.foul {
-        Some(number) => {
-            ("a", format!("foul {number} under {rule}"), "`hitaudit analyze` lists the fouls under each --model")
-        }
+        Some(number) => (
+            "a",
+            format!("foul {number} under {rule}"),
+            "`hitaudit analyze` lists the fouls under each rule, with their attacks",
+        ),
         None => {
             ("an", format!("attack {}", args.attack.unwrap_or_default()), "`hitaudit inspect` shows how many each has")
         }

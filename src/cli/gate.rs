@@ -53,7 +53,8 @@ fn judge(args: &GateArgs, console: &Console) -> Result<Finish> {
         match event {
             Event::Fight(fight) => gate.add_fight(&fight)?,
             Event::Session(session) => gate.add_session(&session),
-            Event::File(_) | Event::Flags(_) => {}
+            Event::Flags(report) => gate.add_flags(&report),
+            Event::File(_) => {}
         }
         Ok(())
     })?;
@@ -145,6 +146,7 @@ fn explain_command(args: &GateArgs, pointer: &Pointer) -> String {
     }
     option("attack", Some(pointer.attack.to_string()));
     option("profile", args.audit.profile.as_deref().map(path));
+    option("check", args.audit.check.map(|check| check.get().name().to_lowercase()));
     option("model", args.audit.model.map(|model| model.to_string()));
     option("threshold", args.audit.threshold.map(|threshold| threshold.to_string()));
     option("padding", args.audit.padding.map(|padding| padding.to_string()));

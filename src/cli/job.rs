@@ -11,6 +11,7 @@ use super::roster::{Roster, may_be_chosen};
 use super::window::{Extent, TypedWindow, widen};
 use crate::audit::AttackRecord;
 use crate::engine::{Depth, Event, FightReport, FlagReport, Options, Selection};
+use crate::flag_log::{FlagLog, LogOutcome, Record};
 use crate::report::Context;
 use crate::report::totals::Per;
 use crate::runner;
@@ -19,7 +20,7 @@ use crate::settings::Settings;
 use crate::timeline::Builtin;
 use anyhow::{Result, bail, ensure};
 use jiff::tz::TimeZone;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ pub(crate) struct Job<'a> {
     pub diagnostics: Diagnostics,
     /// Each session's, once the run is over.
     pub flags: Vec<FlagReport>,
+    /// Kept only where a log is to be held against the run.
+    pub record: Option<Record>,
     redaction: Option<Redaction>,
     key_rules: KeyRules,
     /// The warnings that did not wait for the end.
@@ -79,6 +82,9 @@ impl<'a> Job<'a> {
             "`model` chooses a reading of hitbox.b, and {} has only one; leave it out",
             settings.check().name()
         );
+        if let Some(entry) = settings.changed_in_vain() {
+            bail!("the profile's `{entry}` does not apply to {}; leave it out", settings.check().name());
+        }
         settings.threshold = audit.threshold.unwrap_or(settings.threshold);
         settings.padding = audit.padding.unwrap_or(settings.padding);
         settings.ack_source = audit.ack_source.unwrap_or(settings.ack_source);
@@ -126,6 +132,7 @@ impl<'a> Job<'a> {
             },
             diagnostics,
             flags: Vec::new(),
+            record: None,
             redaction: None,
             printed: HashSet::new(),
             key_rules,
@@ -173,6 +180,7 @@ impl<'a> Job<'a> {
         let stop = self.is_running().then(Arc::<AtomicBool>::default);
         stop.iter().try_for_each(interrupt::catch)?;
         let inputs = self.inputs.open(&self.console.progress, stop.as_ref())?;
+        let mut flags_by_fight = BTreeMap::new();
         let outcome = runner::run(inputs, &self.options, &self.workers, |mut event| {
             match &mut event {
                 Event::File(_) => {}
@@ -184,12 +192,18 @@ impl<'a> Job<'a> {
                     }
                 }
                 Event::Flags(report) => {
-                    report.flags.retain(|flag| self.context.window.as_ref().is_none_or(|it| it.contains(flag.at.time)))
+                    report.flags.retain(|flag| self.context.covers(flag.at.time));
+                    report.unraised.retain(|flag| self.record.is_some() && self.context.covers(flag.at.time));
+                    flags_by_fight = report.by_fight();
                 }
                 Event::Fight(fight) => {
                     roster.fight(fight);
                     if !narrow(fight, &self.context) {
                         return Ok(());
+                    }
+                    // The window has taken some of the session's flags away.
+                    if self.context.window.is_some() {
+                        fight.flags = flags_by_fight.remove(&fight.number).unwrap_or_default();
                     }
                     roster.has_shown_attack = true;
                 }
@@ -197,6 +211,7 @@ impl<'a> Job<'a> {
             if let Some(redaction) = &mut self.redaction {
                 redaction.apply(&mut event);
             }
+            self.record.iter_mut().for_each(|record| record.add(&event));
             match &event {
                 Event::File(file) => self.diagnostics.file(file),
                 Event::Session(session) => {
@@ -213,7 +228,7 @@ impl<'a> Job<'a> {
                         self.diagnostics
                             .warn(format!("{check} was not in session {session}: it has no regular latency probes"));
                     }
-                    self.flags.push(FlagReport::clone(report));
+                    self.flags.push(FlagReport { unraised: Vec::new(), ..FlagReport::clone(report) });
                 }
                 Event::Fight(_) => {}
             }
@@ -257,6 +272,14 @@ impl<'a> Job<'a> {
         })?;
         self.console.progress.reset();
         Ok(())
+    }
+
+    /// Must follow the run.
+    pub(crate) fn tie(&mut self, mut log: FlagLog) -> Option<LogOutcome> {
+        if let Some(redaction) = &mut self.redaction {
+            log.flags.iter_mut().for_each(|line| line.player = redaction.player(&line.player));
+        }
+        Some(self.record.take()?.tie(log, |time| self.context.covers(time)))
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {

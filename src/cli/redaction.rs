@@ -38,7 +38,7 @@ impl Redaction {
             Event::Fight(fight) => self.fight(fight),
             Event::Flags(report) => {
                 report.attacker = self.player(&report.attacker);
-                for flag in &mut report.flags {
+                for flag in report.flags.iter_mut().chain(&mut report.unraised) {
                     flag.files = flag.files.renamed(|name| self.input(name));
                     if flag.target_is_player {
                         flag.target = self.player(&flag.target);
@@ -69,7 +69,7 @@ impl Redaction {
         }
     }
 
-    fn player(&mut self, name: &str) -> String {
+    pub(super) fn player(&mut self, name: &str) -> String {
         if name.is_empty() || self.kept.as_ref() == Some(&name.to_lowercase()) {
             return name.to_owned();
         }

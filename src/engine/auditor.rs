@@ -116,12 +116,15 @@ impl<T: ExtraTrackers> Auditor<T> {
         }
         let (session, raised) = survey.finish(start, settings);
         let (session, mut kept) = (Arc::new(session), kept.into_iter());
+        let mut flags_by_fight = BTreeMap::new();
         if has_flags {
             let locate = |place: Option<usize>| {
                 (place.map_or(&files, |place| &fights[place].1).clone(), place.map(|place| first_number + place as u64))
             };
             let is_absent = settings.check().is_absent(&session.facts);
-            emit(ShardOutput::Flags(Box::new(FlagReport::new(&session.facts, is_absent, raised, selection, locate))))?;
+            let report = FlagReport::new(&session.facts, is_absent, raised, selection, locate);
+            flags_by_fight = report.by_fight();
+            emit(ShardOutput::Flags(Box::new(report)))?;
         }
 
         for ((place, number), (fight, files)) in (first_number..).enumerate().zip(fights) {
@@ -151,6 +154,7 @@ impl<T: ExtraTrackers> Auditor<T> {
                 target_id: fight.target_id,
                 tally: tally(&attacks, settings, trackers.len() - Builtin::VARIANTS.len()),
                 attacks,
+                flags: flags_by_fight.remove(&number).unwrap_or_default(),
                 lerp_rules,
                 trace: (*depth == Depth::Trace).then_some((fight, arrivals)),
             };

@@ -52,6 +52,10 @@ impl Collator {
             flag.fight = flag.fight.map(|number| number + self.fights_before);
             !self.flags.contains(&key(flag)) && self.selected_fight.is_none_or(|number| flag.fight == Some(number))
         });
+        report.unraised.retain_mut(|flag| {
+            flag.fight = flag.fight.map(|number| number + self.fights_before);
+            self.selected_fight.is_none_or(|number| flag.fight == Some(number))
+        });
         self.flags.extend(report.flags.iter().map(key));
         report
     }

@@ -214,6 +214,8 @@ pub struct FightReport {
     pub attacks: Vec<AttackRecord>,
     /// Counts over the attacks.
     pub tally: Tally,
+    /// How many flags each rule raises in it, at mouse-overs too.
+    pub flags: crate::check::PerRule<u64>,
     /// The lerp's rules that its attacks can show, if the run has trackers of the user's.
     pub lerp_rules: crate::replay::LerpRules,
     /// The fight's events and when the client had each, at `Depth::Trace`.

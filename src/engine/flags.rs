@@ -6,6 +6,7 @@ use crate::audit::RaisedTrial;
 use crate::check::{Cause, PerRule, Raised, Rule};
 use crate::model::{Moment, RuntimeId};
 use crate::timeline::SessionFacts;
+use std::collections::BTreeMap;
 
 /// What a check that has flags made of one session.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct FlagReport {
     pub is_check_absent: bool,
     /// In capture order.
     pub flags: Vec<Flag>,
+    /// The packets that fail a rule, or may, and raise no flag. The value is 0 where none could be measured.
+    pub unraised: Vec<Flag>,
     /// How many more there can have been at packets that the input holds, had what it lacks gone against the player.
     pub possible: PerRule<u64>,
 }
@@ -50,6 +53,15 @@ pub struct Flag {
 }
 
 impl FlagReport {
+    /// The count of flags under each rule, by fight number.
+    pub(crate) fn by_fight(&self) -> BTreeMap<u64, PerRule<u64>> {
+        let mut counts: BTreeMap<u64, PerRule<u64>> = BTreeMap::new();
+        for flag in &self.flags {
+            flag.fight.into_iter().for_each(|fight| counts.entry(fight).or_default()[flag.rule] += 1);
+        }
+        counts
+    }
+
     /// `locate` gives the files and the number of the fight at a place, or the session's own files for `None`.
     pub(super) fn new(
         facts: &SessionFacts,
@@ -58,17 +70,15 @@ impl FlagReport {
         selection: &Selection,
         locate: impl Fn(Option<usize>) -> (Files, Option<u64>),
     ) -> FlagReport {
-        let (mut flags, mut possible) = (Vec::new(), PerRule::default());
+        let (mut flags, mut unraised, mut possible) = (Vec::new(), Vec::new(), PerRule::default());
         for RaisedTrial { trial, source, raised } in raised {
             if !selection.wants_target(&source.target, source.target_id) {
                 continue;
             }
-            if raised == Raised::Possibly {
-                possible[*trial.rule] += 1;
-                continue;
-            }
+            possible[*trial.rule] += u64::from(raised == Raised::Possibly);
+            let list = if matches!(raised, Raised::No | Raised::Possibly) { &mut unraised } else { &mut flags };
             let (files, fight) = locate(source.fight);
-            flags.push(Flag {
+            list.push(Flag {
                 rule: *trial.rule,
                 at: trial.at,
                 files,
@@ -82,6 +92,13 @@ impl FlagReport {
                 is_sure: raised == Raised::Surely,
             });
         }
-        FlagReport { session: facts.number, attacker: facts.attacker.clone(), is_check_absent, flags, possible }
+        FlagReport {
+            session: facts.number,
+            attacker: facts.attacker.clone(),
+            is_check_absent,
+            flags,
+            unraised,
+            possible,
+        }
     }
 }

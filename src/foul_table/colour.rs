@@ -3,7 +3,7 @@
 /// The escape character, and the ways in which terminals, pagers and loggers spell it out.
 const ESCAPES: [&str; 9] = ["\x1b", "^[", "␛", "←", "\\e", "\\033", "\\x1b", "\\u001b", "\\u001B"];
 
-pub(super) fn without_colour(line: &str) -> String {
+pub(crate) fn without_colour(line: &str) -> String {
     let (mut plain, mut rest) = (String::with_capacity(line.len()), line);
     while let Some(first) = rest.chars().next() {
         rest = after_code(rest).unwrap_or_else(|| {

@@ -11,5 +11,6 @@ mod row;
 
 pub(crate) use attacks::MatchedRow;
 pub(crate) use closest::{Closest, Difference};
+pub(crate) use colour::without_colour;
 pub(crate) use matcher::{Match, MatchOutcome, Matcher};
 pub(crate) use row::{FoulRow, FoulTable};

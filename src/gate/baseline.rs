@@ -20,6 +20,9 @@ pub(crate) struct Baseline {
     pub trackers: Vec<String>,
     pub settings: Settings,
     pub fights: BTreeMap<String, Figures>,
+    /// By file and rule, for a check that raises them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub flags: BTreeMap<String, u64>,
     /// Whether its replayed figures rest on an earlier estimate of arrival times, which had no `longest_lag_ms`.
     #[serde(skip)]
     pub has_earlier_timing: bool,
@@ -73,6 +76,7 @@ impl Baseline {
             trackers,
             settings,
             fights: BTreeMap::new(),
+            flags: BTreeMap::new(),
             has_earlier_timing: false,
         }
     }
@@ -123,6 +127,10 @@ impl Baseline {
             let rule = if baseline.settings.model.is_none() { "model=both " } else { "" };
             format!("{rule}{} trackers={}", baseline.settings.describe(), trackers.join(","))
         };
+        if self.settings.check != current.settings.check {
+            let [then, now] = [self, current].map(|it| format!("check={}", it.settings.check().name().to_lowercase()));
+            return Err(BaselineError::Incomparable { then, now });
+        }
         let (then, now) = (words(self), words(current));
         if then == now {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use super::source::{ClickResult, ClickSource, worst};
 use crate::audit::{AttackRecord, Shot};
-use crate::check::Rule;
+use crate::check::{Rule, Subject};
 use crate::engine::FightReport;
 use crate::replay::Status;
 use crate::settings::Settings;
@@ -46,6 +46,8 @@ impl fmt::Display for Figure {
 pub(crate) enum FigureKind {
     Judged,
     Replayed,
+    /// For a rule that passes over some judged attacks, so that fouls cannot vanish with the measurements.
+    Measured(Rule),
     Misses(usize),
     Fouls(ClickSource, Rule),
     /// Kept apart, so that accepting them makes no room for a judged foul.
@@ -56,7 +58,7 @@ pub(crate) enum FigureKind {
 /// Every figure that a fight has under these settings, with its name.
 pub(crate) fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, FigureKind)> {
     let of_source = |source: ClickSource, label: String| {
-        settings.shown_rules().iter().flat_map(move |&rule| {
+        settings.shown_rules().iter().filter(move |&&rule| source.comes_under(rule)).flat_map(move |&rule| {
             [
                 (format!("{rule}{label}_fouls"), FigureKind::Fouls(source, rule)),
                 (format!("size_assumed_{rule}{label}_fouls"), FigureKind::SizeAssumedFouls(source, rule)),
@@ -65,6 +67,8 @@ pub(crate) fn kinds(settings: &Settings, trackers: &[String]) -> Vec<(String, Fi
         })
     };
     let mut all = vec![("judged".to_owned(), FigureKind::Judged), ("replayed".to_owned(), FigureKind::Replayed)];
+    let partial = settings.shown_rules().iter().filter(|rule| rule.subject != Subject::Click);
+    all.extend(partial.map(|&rule| (format!("{rule}_measured"), FigureKind::Measured(rule))));
     all.extend(of_source(ClickSource::Recorded, String::new()));
     for (index, name) in trackers.iter().enumerate() {
         all.push((format!("{name}_misses"), FigureKind::Misses(index)));
@@ -93,6 +97,7 @@ impl FigureKind {
         let tally = &fight.tally;
         match self {
             FigureKind::Judged => Figure::Count(tally.judged),
+            FigureKind::Measured(rule) => Figure::Count(tally.recorded[rule].measured),
             FigureKind::Replayed => Figure::Count(tally.replayed),
             FigureKind::Misses(index) => Figure::Count(tally.trackers[index].misses.likely),
             FigureKind::Fouls(ClickSource::Recorded, rule) => Figure::Count(tally.recorded[rule].fouls),
@@ -133,6 +138,7 @@ impl FigureKind {
         }
         worst(&fight.attacks, |attack| match self {
             FigureKind::Judged | FigureKind::Replayed => (attack.status != Status::Judged).then_some(1.0),
+            FigureKind::Measured(rule) => ClickSource::Recorded.deviation(attack, rule).is_none().then_some(1.0),
             FigureKind::Misses(index) => {
                 let replay = &attack.measured.as_ref()?.replays[index];
                 (replay.shot == Shot::Miss).then(|| 1.0 + replay.departure().unwrap_or(0.0))
@@ -164,7 +170,7 @@ impl<'a> Measurement<'a> {
 
     /// A figure that the baseline lacks is worse: there is no evidence that it is not.
     pub(crate) fn is_worse_than(&self, old: &Figures) -> bool {
-        let more_is_better = matches!(self.kind, FigureKind::Judged | FigureKind::Replayed);
+        let more_is_better = matches!(self.kind, FigureKind::Judged | FigureKind::Replayed | FigureKind::Measured(_));
         let growth = self.value_in(old).map(|old| self.value.value() - old.value());
         !growth.is_some_and(|growth| if more_is_better { growth >= 0.0 } else { growth < 1.5 * RESOLUTION })
     }

@@ -4,7 +4,7 @@ use super::source::{ClickResult, ClickSource};
 use super::{Case, Failure, failure, pointer};
 use crate::audit::AttackRecord;
 use crate::check::{Cause, Rule};
-use crate::engine::{FightReport, SessionReport};
+use crate::engine::{FightReport, Flag, FlagReport, SessionReport};
 use crate::model::DamageKind;
 use crate::settings::Settings;
 use crate::timeline::Builtin;
@@ -29,6 +29,8 @@ pub(crate) struct FoulLimit {
     losses: BTreeMap<u32, u64>,
     /// Only their losses count, since filters may leave out the others.
     sessions_with_fights: BTreeSet<u32>,
+    /// The current session's flags that no attack's foul has stood for so far.
+    loose_flags: Vec<Flag>,
 }
 
 struct SourceCount {
@@ -46,6 +48,8 @@ struct RuleCount {
     allowances: BTreeMap<Cause, u64>,
     allowed: BTreeMap<Cause, u64>,
     unknown: u64,
+    /// Those of the fouls that are flags without a judged attack.
+    loose: u64,
     worst: Vec<(u64, Failure)>,
 }
 
@@ -58,22 +62,51 @@ impl FoulLimit {
             allowances: allowances.iter().map(|allowance| (allowance.cause, allowance.most)).collect(),
             allowed: BTreeMap::new(),
             unknown: 0,
+            loose: 0,
             worst: Vec::new(),
         };
-        let counted =
-            |name, source| SourceCount { name, source, counts: settings.shown_rules().iter().map(count).collect() };
+        let counted = |name, source: ClickSource| {
+            let rules = settings.shown_rules().iter().filter(|&&rule| source.comes_under(rule));
+            SourceCount { name, source, counts: rules.map(count).collect() }
+        };
         let mut sources = vec![counted("recorded fouls".to_owned(), ClickSource::Recorded)];
         for (index, name) in trackers.iter().enumerate().skip(Builtin::VARIANTS.len()) {
             sources.push(counted(format!("fouls of tracker {name}"), ClickSource::Tracker(index)));
         }
-        FoulLimit { most, sources, losses: BTreeMap::new(), sessions_with_fights: BTreeSet::new() }
+        FoulLimit {
+            most,
+            sources,
+            losses: BTreeMap::new(),
+            sessions_with_fights: BTreeSet::new(),
+            loose_flags: Vec::new(),
+        }
     }
 
     pub(crate) fn add_fight(&mut self, title: &str, fight: &FightReport) {
         self.sessions_with_fights.insert(fight.session.facts.number);
+        self.loose_flags.retain(|flag| {
+            let place = flag.attack.and_then(|number| fight.attacks.binary_search_by_key(&number, |it| it.number).ok());
+            place
+                .is_none_or(|place| ClickSource::Recorded.result(&fight.attacks[place], flag.rule) != ClickResult::Foul)
+        });
         for counted in &mut self.sources {
             for count in &mut counted.counts {
                 count.add(counted.source, title, fight);
+            }
+        }
+    }
+
+    pub(crate) fn add_flags(&mut self, report: &FlagReport) {
+        self.count_loose_flags();
+        self.loose_flags.clone_from(&report.flags);
+    }
+
+    /// A flag at a mouse-over alone, or at an attack that was not judged, is a recorded foul too.
+    pub(crate) fn count_loose_flags(&mut self) {
+        for flag in self.loose_flags.drain(..) {
+            for count in self.sources[0].counts.iter_mut().filter(|count| count.rule == flag.rule) {
+                let is_counted = count.count_foul(Some(flag.cause));
+                count.loose += u64::from(is_counted);
             }
         }
     }
@@ -161,6 +194,12 @@ impl RuleCount {
             None => format!("{fouls} where the tracker departs from the lerp"),
         });
         let causes = failure(format!("by cause: {}", causes.collect::<Vec<_>>().join(", ")));
-        [total, causes].into_iter().chain(self.worst.into_iter().map(|(_, failure)| failure)).collect()
+        let loose = (self.loose > 0).then(|| {
+            failure(format!(
+                "{} of them are flags without a judged attack; `hitaudit analyze --all` lists them",
+                self.loose
+            ))
+        });
+        [total, causes].into_iter().chain(loose).chain(self.worst.into_iter().map(|(_, failure)| failure)).collect()
     }
 }

@@ -4,6 +4,7 @@ mod baseline;
 mod coverage;
 mod departures;
 mod figures;
+mod flags;
 mod limit;
 mod source;
 
@@ -12,9 +13,10 @@ pub(crate) use coverage::Coverage;
 pub(crate) use departures::{Departures, Sighting};
 pub(crate) use limit::Allowance;
 
-use crate::engine::{FightReport, SessionReport};
+use crate::engine::{FightReport, FlagReport, SessionReport};
 use crate::settings::Settings;
 use figures::{FigureKind, Measurement, kinds};
+use flags::FlagCounts;
 use limit::FoulLimit;
 use std::collections::BTreeMap;
 
@@ -80,6 +82,7 @@ pub(crate) struct Gate {
     baseline: Option<Baseline>,
     limit: Option<FoulLimit>,
     departures: Departures,
+    flags: FlagCounts,
     min_judged: f64,
     kinds: Vec<(String, FigureKind)>,
     current: Baseline,
@@ -117,6 +120,7 @@ impl Gate {
                 .max_fouls
                 .map(|most| FoulLimit::new(most, &requirements.allowances, &settings, &current.trackers)),
             departures: Departures::new(&current.trackers),
+            flags: FlagCounts::default(),
             min_judged: requirements.min_judged,
             kinds: kinds(&settings, &current.trackers),
             current,
@@ -175,10 +179,22 @@ impl Gate {
         }
     }
 
+    /// A session's come before its fights.
+    pub(crate) fn add_flags(&mut self, report: &FlagReport) {
+        self.flags.add(report);
+        if let Some(limit) = &mut self.limit {
+            limit.add_flags(report);
+        }
+    }
+
     /// `unread` describes each input or session that could not be read to its end.
     pub(crate) fn finish(mut self, unread: &[String]) -> Outcome {
         self.cases.sort_by(|a, b| a.name.cmp(&b.name));
         let has_earlier_timing = self.baseline.as_ref().is_some_and(|baseline| baseline.has_earlier_timing);
+        self.current.flags = self.flags.figures();
+        let with_flags = self.baseline.iter().filter(|baseline| baseline.settings.check().raises_flags());
+        self.cases.extend(with_flags.map(|baseline| self.flags.against(&baseline.flags)));
+        self.limit.iter_mut().for_each(FoulLimit::count_loose_flags);
         let missing = self.baseline.take().into_iter().flat_map(|baseline| baseline.fights.into_keys());
         self.cases.extend(
             missing.map(|name| Case { name, failures: vec![failure("is in the baseline, but was not found".into())] }),

@@ -21,6 +21,10 @@ pub(crate) enum ClickResult {
 }
 
 impl ClickSource {
+    pub(crate) fn comes_under(self, rule: Rule) -> bool {
+        self == ClickSource::Recorded || rule.is_replayed()
+    }
+
     pub(crate) fn result(self, attack: &AttackRecord, rule: Rule) -> ClickResult {
         let Some(measured) = &attack.measured else { return ClickResult::Unknown };
         let (is_foul, has_click) = match self {

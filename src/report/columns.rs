@@ -90,9 +90,9 @@ pub(crate) fn columns(context: &Context) -> Vec<Column> {
             let is_flagged = move |row: AttackRow<'_>| Some(row.attack.measured.as_ref()?.fouls[rule]?.is_flagged);
             all.push(format!("{rule}_flag"), Values::Flag(Box::new(is_flagged)));
         }
-        for (index, tracker) in context.trackers.iter().enumerate() {
+        for (index, tracker) in context.trackers.iter().enumerate().filter(|_| rule.is_replayed()) {
             all.measured(format!("{rule}_{tracker}_dev"), move |measured| {
-                Some(measured.replays[index].shot.deviations()?[rule])
+                Some(measured.shot_under(rule, index).deviations()?[rule])
             });
         }
     }

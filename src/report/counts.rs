@@ -4,7 +4,7 @@ use super::numbers::UNKNOWN;
 use super::text::text;
 use super::{Context, Document, Role, Table, Text};
 use crate::audit::{Count, Tally};
-use crate::check::{Cause, PerRule, Rule};
+use crate::check::{Cause, PerRule, Rule, Subject};
 use crate::replay::Status;
 use crate::timeline::Builtin;
 use std::collections::BTreeSet;
@@ -43,7 +43,11 @@ impl Series {
 
     pub(crate) fn foul_count(self, tally: &Tally, rule: Rule) -> Text {
         match self {
-            Series::Recorded => known(tally.judged, tally.recorded[rule].fouls).into(),
+            Series::Recorded => known(tally.recorded[rule].measured, tally.recorded[rule].fouls).into(),
+            Series::Replayed(_) if !rule.is_replayed() => UNKNOWN.into(),
+            Series::Replayed(_) if rule.subject != Subject::Click && tally.recorded[rule].measured == 0 => {
+                UNKNOWN.into()
+            }
             Series::Replayed(tracker) => estimate(tally.replayed, tally.trackers[tracker].fouls[rule]),
         }
     }
@@ -71,7 +75,9 @@ fn glossed(title: &str, gloss: &str) -> Text {
 /// The table that answers the question: how many fouls were recorded, and how many each tracker would have drawn.
 pub(crate) fn counts_table(tally: &Tally, context: &Context) -> Table {
     let titles = Series::all(context).map(|series| glossed(series.name(context), series.meaning()));
-    let mut table = Table::default().left([glossed("Fouls", "if the server checks against")]).right(titles);
+    let gloss =
+        if context.settings.check().raises_flags() { "under each rule" } else { "if the server checks against" };
+    let mut table = Table::default().left([glossed("Fouls", gloss)]).right(titles);
     for &rule in context.settings.shown_rules() {
         let counts = Series::all(context).map(|series| series.foul_count(tally, rule));
         table.row([glossed(rule.title, rule.meaning)].into_iter().chain(counts));
@@ -150,6 +156,7 @@ pub(crate) fn with_total_columns(table: Table, context: &Context) -> Table {
 pub(crate) struct Totals {
     pub attacks: u64,
     pub judged: u64,
+    pub measured: PerRule<u64>,
     pub fouls: PerRule<u64>,
     pub unexplained: PerRule<u64>,
 }
@@ -159,6 +166,7 @@ impl Totals {
         Totals {
             attacks: tally.attacks,
             judged: tally.judged,
+            measured: PerRule::from_fn(rules, |rule| tally.recorded[rule].measured),
             fouls: PerRule::from_fn(rules, |rule| tally.recorded[rule].fouls),
             unexplained: PerRule::from_fn(rules, |rule| tally.recorded[rule].count(Cause::Unexplained)),
         }
@@ -167,6 +175,7 @@ impl Totals {
     pub(crate) fn merge(&mut self, other: &Totals) {
         self.attacks += other.attacks;
         self.judged += other.judged;
+        self.measured.values_mut().zip(other.measured.values()).for_each(|(sum, more)| *sum += more);
         self.fouls.values_mut().zip(other.fouls.values()).for_each(|(sum, more)| *sum += more);
         self.unexplained.values_mut().zip(other.unexplained.values()).for_each(|(sum, more)| *sum += more);
     }
@@ -177,7 +186,10 @@ impl Totals {
         for &rule in context.settings.shown_rules() {
             let (fouls, unexplained) = (self.fouls[rule], self.unexplained[rule]);
             let role = if unexplained > 0 { Role::Alert } else { Role::Plain };
-            cells.extend([known(self.judged, fouls).into(), Text::new(role, known(self.judged, unexplained))]);
+            cells.extend([
+                known(self.measured[rule], fouls).into(),
+                Text::new(role, known(self.measured[rule], unexplained)),
+            ]);
         }
         cells
     }

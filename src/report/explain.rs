@@ -1,6 +1,7 @@
 //! One attack, step by step.
 
 mod moves;
+mod other_rule;
 mod record;
 
 pub(crate) use record::explain_record;
@@ -13,7 +14,7 @@ use super::reason::reason;
 use super::text::text;
 use super::{Context, Document, Table, Text, settings_line};
 use crate::audit::{AgainstLerp, AttackRecord, Foul, Measured, Shot};
-use crate::check::Rule;
+use crate::check::{Rule, Subject};
 use crate::engine::FightReport;
 use crate::model::Moment;
 use crate::replay::client::{Proof, Standing};
@@ -50,7 +51,10 @@ pub(crate) fn explain(fight: &FightReport, attack: &AttackRecord, context: &Cont
     if let Some(measured) = &attack.measured {
         explanation.trackers(measured);
         for &rule in context.settings.shown_rules() {
-            explanation.ruling(measured, rule);
+            match rule.subject {
+                Subject::Click => explanation.ruling(measured, rule),
+                _ => explanation.document.append(other_rule::ruling(attack, measured, rule, &context.settings)),
+            }
         }
     }
     let findings = &fight.session.findings;
@@ -162,19 +166,22 @@ impl Explanation<'_> {
         if attack.reach.is_some_and(|reach| reach.proven().is_some()) {
             self.document.lines([format!("proof   {}: {}", Proof::LongReach, Proof::LongReach.meaning())]);
         }
-        let rules = self.context.settings.shown_rules();
+        let rules: Vec<_> = self.context.settings.shown_rules().iter().copied().filter(Rule::is_replayed).collect();
         let mut table = Table::default()
             .left(["Tracker", "Target's feet", "The ray meets its box at"])
             .right(rules.iter().map(|rule| format!("{rule} deviation")));
-        for (name, replay) in self.context.trackers.iter().zip(&measured.replays) {
+        for (tracker, (name, replay)) in self.context.trackers.iter().zip(&measured.replays).enumerate() {
             let met = match replay.shot {
                 Shot::Hit { click, .. } => point(click),
                 Shot::Miss => format!("nowhere within {} blocks: a miss", self.context.settings.reach),
                 Shot::NoRay => UNKNOWN.to_owned(),
             };
-            let deviations = rules
-                .iter()
-                .map(|&rule| replay.shot.deviations().map_or(UNKNOWN.to_owned(), |all| format!("{:.4}", all[rule])));
+            let deviations = rules.iter().map(|&rule| {
+                measured
+                    .shot_under(rule, tracker)
+                    .deviations()
+                    .map_or(UNKNOWN.to_owned(), |all| format!("{:.4}", all[rule]))
+            });
             table.row([name.clone(), point(replay.feet), met].into_iter().chain(deviations));
         }
         self.document.table(table)
@@ -183,7 +190,9 @@ impl Explanation<'_> {
     /// They come last, since whoever gives a tracker asks about that one.
     fn own_trackers(&mut self, measured: &Measured) {
         let settings = &self.context.settings;
-        for (name, replay) in self.context.trackers.iter().zip(&measured.replays).skip(Builtin::VARIANTS.len()) {
+        for (tracker, (name, replay)) in
+            self.context.trackers.iter().zip(&measured.replays).enumerate().skip(Builtin::VARIANTS.len())
+        {
             self.document.heading(format!("Your tracker, {name}"));
             let (feet, lerp) = (point(replay.feet), point(measured.replays[Builtin::Lerp as usize].feet));
             let place = match replay.against_lerp {
@@ -201,6 +210,7 @@ impl Explanation<'_> {
                 }
                 Shot::Hit { deviations, .. } => {
                     let mut rules = settings.shown_rules().to_vec();
+                    rules.retain(|&rule| measured.shot_under(rule, tracker) != Shot::NoRay);
                     rules.sort_by_key(|&rule| replay.fouls[rule].likely);
                     lines.extend(rules.into_iter().map(|rule| {
                         let result = match (replay.fouls[rule].likely, replay.cause(rule)) {

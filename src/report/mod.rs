@@ -15,6 +15,8 @@ mod counts;
 mod document;
 mod explain;
 mod fight;
+mod flag_log;
+mod flags;
 mod fouls;
 pub(crate) mod gate;
 pub(crate) mod inspect;
@@ -41,6 +43,7 @@ pub(crate) use players::{Unread, session_verdict};
 pub(crate) use summary::Summary;
 pub(crate) use text::{Role, Text};
 
+use crate::model::Timestamp;
 use crate::settings::Settings;
 
 /// What every output needs to know before the first fight.
@@ -54,6 +57,13 @@ pub(crate) struct Context {
     pub per: totals::Per,
     pub window: Option<Window>,
     pub is_redacted: bool,
+}
+
+impl Context {
+    /// Whether a time is in the window, if there is one.
+    pub(crate) fn covers(&self, time: Timestamp) -> bool {
+        self.window.as_ref().is_none_or(|window| window.contains(time))
+    }
 }
 
 /// The line that ends every document, so that a result is never quoted without its assumptions.

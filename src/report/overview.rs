@@ -2,18 +2,28 @@
 
 use super::answer::answer;
 use super::counts::{causes, counts, range_note, status_lines};
+use super::flags::flags_document;
 use super::narrowing::narrowing;
 use super::numbers::counted;
 use super::players::{fouls_by_player, verdicts};
 use super::server_table::{server_table_details, server_table_finding};
 use super::text::text;
 use super::threshold::check_quality;
-use super::{Context, Document, Role, Summary, Table, Text, settings_line};
+use super::{Context, Document, Role, Summary, Table, Text, flag_log, settings_line};
+
+const MOST_FLAGS: usize = 10;
+
+/// The one sentence that answers `--reports`.
+pub(super) fn reports_finding(summary: &Summary, context: &Context) -> Option<String> {
+    let of_log = || Some(flag_log::finding(summary.log.as_ref()?, context));
+    summary.reports.as_ref().map(server_table_finding).or_else(of_log)
+}
 
 pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
     let tally = &summary.tally;
     let mut document = Document::default();
-    document.lines(summary.reports.as_ref().map(|outcome| Text::new(Role::Strong, server_table_finding(outcome))));
+    let most_rows = if context.all_rows { usize::MAX } else { MOST_FLAGS };
+    document.lines(reports_finding(summary, context).map(|finding| Text::new(Role::Strong, finding)));
     document.heading(answer(summary).sentence);
     document.append(verdicts(&summary.players, context));
     document.append(narrowing(summary, context));
@@ -21,6 +31,11 @@ pub(crate) fn overview(summary: &Summary, context: &Context) -> Document {
         document.heading("The server's table");
         document.append(server_table_details(outcome, context));
     }
+    if let Some(outcome) = &summary.log {
+        document.heading("The server's log");
+        document.append(flag_log::details(outcome, most_rows));
+    }
+    document.append(flags_document(summary, context, most_rows));
     if summary.fights > 0 {
         document.heading(format!("Summary   {}", scope(summary)));
         document.append(counts(tally, context));

@@ -7,7 +7,7 @@ use super::text::text;
 use super::{Context, Document, Role, Table, Text};
 use crate::audit::SessionAudit;
 use crate::audit::verdict::{Findings, Verdict};
-use crate::engine::FightReport;
+use crate::engine::{FightReport, Files};
 use crate::model::Timestamp;
 use crate::settings::Settings;
 use crate::timeline::ClientFit;
@@ -29,9 +29,12 @@ pub(crate) enum Identity {
 
 impl Identity {
     pub(crate) fn of(fight: &FightReport) -> Identity {
-        let facts = &fight.session.facts;
-        match facts.attacker.as_str() {
-            "" => Identity::Nameless { capture: fight.files.first().1.path.clone(), session: facts.number },
+        Identity::new(&fight.session.facts.attacker, &fight.files, fight.session.facts.number)
+    }
+
+    pub(super) fn new(name: &str, files: &Files, session: u32) -> Identity {
+        match name {
+            "" => Identity::Nameless { capture: files.first().1.path.clone(), session },
             name => Identity::Named(name.to_owned()),
         }
     }

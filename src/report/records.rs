@@ -6,9 +6,9 @@ use super::numbers::{game_version, rounded};
 use super::players::{Identity, Player};
 use super::server_table::server_table_record;
 use super::threshold::check_quality_record;
-use super::{Context, Summary};
+use super::{Context, Summary, flag_log};
 use crate::audit::Tally;
-use crate::check::by_rule;
+use crate::check::{Rule, by_rule};
 use crate::engine::FightReport;
 use serde_json::{Map, Value, json};
 
@@ -65,26 +65,8 @@ pub(crate) fn players(summary: &Summary, context: &Context) -> impl Iterator<Ite
 
 /// One at a time, since there can be very many.
 pub(crate) fn flags(summary: &Summary) -> impl Iterator<Item = Value> {
-    summary.flags.iter().flat_map(|report| {
-        report.flags.iter().map(|flag| {
-            let (capture, frame) = flag.files.locate(flag.at.frame());
-            json!({
-                "attacker": report.attacker,
-                "check": flag.rule.title,
-                "capture": capture.path,
-                "session": report.session,
-                "frame": frame,
-                "time": flag.at.time.to_string(),
-                "target": flag.target,
-                "target_id": flag.target_id.0,
-                "fight": flag.fight,
-                "attack": flag.attack,
-                "value": rounded(flag.value),
-                "cause": flag.cause,
-                "sure": flag.is_sure,
-            })
-        })
-    })
+    let all = summary.flags.iter();
+    all.flat_map(|report| report.flags.iter().map(|flag| super::flags::record(flag, &report.attacker, report.session)))
 }
 
 /// What is known after the last fight.
@@ -99,7 +81,7 @@ pub(crate) fn tail(summary: &Summary, context: &Context) -> Value {
             "counts": counts(&summary.tally, context),
         },
         "check_quality": check_quality_record(summary, context),
-        "reports": summary.reports.as_ref().map(server_table_record),
+        "reports": summary.reports.as_ref().map(server_table_record).or_else(|| Some(flag_log::record(summary.log.as_ref()?, context))),
         "window": context.window.as_ref().map(|window| {
             let [since, until] = [window.since, window.until].map(|end| end.map(|time| time.to_string()));
             json!({ "since": since, "until": until })
@@ -119,9 +101,10 @@ fn counts(tally: &Tally, context: &Context) -> Value {
             "size_assumed_fouls": recorded.size_assumed_fouls,
         })
     });
+    let replayed: Vec<_> = context.settings.rules().iter().copied().filter(Rule::is_replayed).collect();
     let trackers = context.trackers.iter().zip(&tally.trackers).map(|(name, tracker)| {
-        let max_deviation = by_rule(context.settings.rules(), |rule| rounded(tracker.max_deviation[rule]));
-        let fouls = by_rule(context.settings.rules(), |rule| tracker.fouls[rule]);
+        let max_deviation = by_rule(&replayed, |rule| rounded(tracker.max_deviation[rule]));
+        let fouls = by_rule(&replayed, |rule| tracker.fouls[rule]);
         (name.clone(), json!({ "fouls": fouls, "max_deviation": max_deviation, "misses": tracker.misses }))
     });
     json!({

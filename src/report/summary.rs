@@ -7,6 +7,7 @@ use super::threshold::Deviations;
 use crate::audit::{SessionAudit, Tally};
 use crate::check::{ByRule, Cause, Rule, by_rule};
 use crate::engine::FightReport;
+use crate::flag_log::LogOutcome;
 use crate::foul_table::MatchOutcome;
 use crate::model::Timestamp;
 use crate::timeline::ClientFit;
@@ -47,6 +48,8 @@ pub(crate) struct Summary {
     pub flags: Vec<crate::engine::FlagReport>,
     pub warnings: Vec<String>,
     pub reports: Option<MatchOutcome>,
+    /// In its place, where `--reports` is a log of flags.
+    pub log: Option<LogOutcome>,
     rules: &'static [Rule],
     current: Option<OpenSession>,
 }
@@ -76,6 +79,7 @@ impl Summary {
             flags: Vec::new(),
             warnings: Vec::new(),
             reports: None,
+            log: None,
             current: None,
         }
     }

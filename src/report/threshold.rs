@@ -1,10 +1,11 @@
 //! How good the check is: whom it flags, and whether another threshold would do better.
 
+use super::flags::flagged_players;
 use super::numbers::{UNKNOWN, counted, share};
 use super::players::Identity;
 use super::{Context, Document, Summary, Table};
 use crate::audit::verdict::Verdict;
-use crate::check::{PerRule, Rule, by_rule};
+use crate::check::{PerRule, Rule, Subject, by_rule};
 use crate::engine::FightReport;
 use crate::replay::Status;
 use crate::settings::MOST_BLOCKS;
@@ -66,7 +67,8 @@ impl Deviations {
         let judged = fight.attacks.iter().filter(|attack| attack.status == Status::Judged);
         for measured in judged.filter_map(|attack| attack.measured.as_ref()) {
             for &rule in rules {
-                let sparing = Step::sparing(measured.rulings[rule].recorded.unwrap_or_default().total);
+                let Some(deviation) = measured.rulings[rule].recorded else { continue };
+                let sparing = Step::sparing(deviation.total);
                 let hit = Hits { count: 1, flagged: measured.fouls[rule].is_some().into(), sparing };
                 player[rule].merge(hit);
                 if measured.standing.proof().is_some() {
@@ -81,7 +83,8 @@ impl Deviations {
 /// One rule's figures, under their names in JSON.
 #[derive(Debug, Serialize)]
 struct Quality {
-    threshold: f64,
+    /// `None` where the rule's limit is fixed.
+    threshold: Option<f64>,
     explained_players: u64,
     explained_hits: u64,
     explained_flagged: u64,
@@ -102,12 +105,14 @@ impl Quality {
             explained.merge(hits[rule]);
             explained_players += 1;
         }
-        let sparing = (explained.count > 0 && explained.sparing != Step::BEYOND).then_some(explained.sparing);
+        let is_tunable = rule.subject != Subject::Reach;
+        let sparing =
+            (is_tunable && explained.count > 0 && explained.sparing != Step::BEYOND).then_some(explained.sparing);
         let still_caught =
             sparing.map(|step| unexplained_by_step[rule].range(Step(step.0 + 1)..).map(|(_, count)| count).sum());
         let unexplained = unexplained[rule];
         Quality {
-            threshold: context.settings.check().threshold(rule, &context.settings),
+            threshold: is_tunable.then(|| context.settings.check().threshold(rule, &context.settings)),
             explained_players,
             explained_hits: explained.count,
             explained_flagged: explained.flagged,
@@ -115,13 +120,15 @@ impl Quality {
             unexplained_caught: unexplained.flagged,
             sparing_threshold: sparing.map(Step::blocks),
             still_caught,
-            separates: (explained.count > 0 && unexplained.count > 0).then(|| still_caught == Some(unexplained.count)),
+            separates: (is_tunable && explained.count > 0 && unexplained.count > 0)
+                .then(|| still_caught == Some(unexplained.count)),
         }
     }
 
     fn sentence(&self, rule: Rule) -> String {
         let (title, unexplained) = (rule.title, counted(self.unexplained_hits, "unexplained hit"));
         match (self.sparing_threshold.zip(self.still_caught), self.separates) {
+            _ if self.threshold.is_none() => "The limits on reach are fixed, and no threshold changes them.".into(),
             _ if self.explained_hits == 0 => {
                 "No judged hit is an explained player's, so nothing shows which threshold would spare honest play."
                     .into()
@@ -148,10 +155,14 @@ impl Quality {
 
 /// Empty if there is neither an explained player's hit nor an unexplained one.
 pub(crate) fn check_quality(summary: &Summary, context: &Context) -> Document {
+    let has_flags = context.settings.check().raises_flags();
     let mut table = Table::default()
         .left(["Check"])
         .hinted("threshold", "A deviation above this is a foul, in blocks")
-        .hinted("flags explained", "The fouls among the judged hits of players whose verdict is explained")
+        .hinted(
+            if has_flags { "fails explained" } else { "flags explained" },
+            "The fouls among the judged hits of players whose verdict is explained",
+        )
         .hinted("catches unexplained", "The fouls among the hits that are proven to be outside any honest box")
         .hinted("sparing threshold", "The smallest threshold that flags none of the explained players’ hits")
         .hinted("would catch", "The unexplained hits that would still be fouls at that threshold");
@@ -159,11 +170,11 @@ pub(crate) fn check_quality(summary: &Summary, context: &Context) -> Document {
     for &rule in context.settings.shown_rules() {
         let quality = Quality::of(rule, summary, context);
         if quality.explained_hits + quality.unexplained_hits == 0 {
-            return document;
+            continue;
         }
         table.row([
             rule.title.to_owned(),
-            quality.threshold.to_string(),
+            quality.threshold.map_or_else(|| UNKNOWN.to_owned(), |threshold| threshold.to_string()),
             share(quality.explained_flagged, quality.explained_hits),
             share(quality.unexplained_caught, quality.unexplained_hits),
             quality.sparing_threshold.map_or_else(|| UNKNOWN.to_owned(), |threshold| threshold.to_string()),
@@ -171,7 +182,11 @@ pub(crate) fn check_quality(summary: &Summary, context: &Context) -> Document {
         ]);
         sentences.push(quality.sentence(rule));
     }
+    if table.rows.is_empty() {
+        return document;
+    }
     sentences.dedup();
+    sentences.extend(flagged_players(summary, context));
     document.heading("How good is the check?");
     document.table(table);
     document.lines(sentences);

@@ -1,10 +1,12 @@
 //! Rows of counts for each fight or player, in CSV and Parquet. `docs/columns.md` describes them.
 
+use super::flags::by_player;
 use super::narrowing::proven;
 use super::numbers::rounded;
 use super::players::Identity;
 use super::{Context, Summary};
 use crate::audit::{SessionAudit, Tally};
+use crate::check::PerRule;
 use crate::engine::FightReport;
 use crate::model::Timestamp;
 use std::collections::BTreeMap;
@@ -68,7 +70,7 @@ impl Sum {
         self.proven += proven(&fight.attacks);
     }
 
-    fn write(&self, row: &mut Row, context: &Context) {
+    fn write(&self, row: &mut Row, flags: PerRule<u64>, context: &Context) {
         let tally = &self.tally;
         row.push("start", Cell::Time(self.times.map(|times| times.0)));
         row.push("end", Cell::Time(self.times.map(|times| times.1)));
@@ -81,14 +83,18 @@ impl Sum {
         for &rule in context.settings.rules() {
             let recorded = &tally.recorded[rule];
             row.count(format!("{rule}_fouls"), recorded.fouls);
+            if context.settings.check().raises_flags() {
+                row.count(format!("{rule}_measured"), recorded.measured);
+                row.count(format!("{rule}_flags"), flags[rule]);
+            }
             row.push(
                 format!("{rule}_max_dev"),
-                Cell::Real((tally.judged > 0).then(|| rounded(recorded.max_deviation))),
+                Cell::Real((recorded.measured > 0).then(|| rounded(recorded.max_deviation))),
             );
             for cause in context.settings.causes() {
                 row.count(format!("{rule}_{}", cause.into_str().replace('-', "_")), recorded.count(cause));
             }
-            for (name, tracker) in context.trackers.iter().zip(&tally.trackers) {
+            for (name, tracker) in context.trackers.iter().zip(&tally.trackers).filter(|_| rule.is_replayed()) {
                 row.count(format!("{rule}_{name}_fouls"), tracker.fouls[rule].likely);
             }
         }
@@ -112,7 +118,7 @@ impl Totals {
 
     /// A row that stands for nothing, and shows the columns.
     pub(crate) fn blank(&self) -> Row {
-        if self.context.per == Per::Fight { self.fight_row(None) } else { self.player_row(None) }
+        if self.context.per == Per::Fight { self.fight_row(None) } else { self.player_row(None, PerRule::default()) }
     }
 
     /// The row that the fight completes, if any.
@@ -130,8 +136,11 @@ impl Totals {
     /// The rows that only the end of the run completes.
     pub(crate) fn rest(&self, summary: &Summary) -> impl Iterator<Item = Row> {
         let players = summary.players.iter().filter(|_| self.context.per == Per::Player);
-        players.map(|player| {
-            self.player_row(Some((player.identity, player.verdict().into_str(), player.findings.attacks)))
+        let flagged = by_player(summary);
+        players.map(move |player| {
+            let mut flags = PerRule::default();
+            flagged.get(player.identity).into_iter().flatten().for_each(|flag| flags[flag.rule] += 1);
+            self.player_row(Some((player.identity, player.verdict().into_str(), player.findings.attacks)), flags)
         })
     }
 
@@ -147,12 +156,12 @@ impl Totals {
         row.push("target_id", Cell::Id(fight.map(|fight| fight.target_id.0)));
         row.text("client_fit", session.map(|session| session.calibration.fit.into_str()));
         row.text("verdict", session.map(|session| session.findings.verdict().into_str()));
-        sum.write(&mut row, &self.context);
+        sum.write(&mut row, fight.map(|fight| fight.flags).unwrap_or_default(), &self.context);
         row
     }
 
     /// Takes who it is, their verdict, and how many attacks that covers.
-    fn player_row(&self, player: Option<(&Identity, &str, u64)>) -> Row {
+    fn player_row(&self, player: Option<(&Identity, &str, u64)>, flags: PerRule<u64>) -> Row {
         let (mut row, nothing) = (Row::default(), Sum::new(&self.context));
         let sum = player.and_then(|player| self.players.get(player.0)).unwrap_or(&nothing);
         let (name, capture, session) = match player.map(|player| player.0) {
@@ -167,7 +176,7 @@ impl Totals {
         row.count("verdict_attacks", player.map(|player| player.2));
         row.count("sessions", sum.sessions);
         row.count("fights", sum.fights);
-        sum.write(&mut row, &self.context);
+        sum.write(&mut row, flags, &self.context);
         row
     }
 }

@@ -315,6 +315,23 @@ test('--model narrows the view, and --reports shows its match', async () => {
   });
 });
 
+test('another check has its flags and its own rules, and says what a rule did not measure', async () => {
+  const { report, json } = analyze('steady-echo.pcap', '--check', 'oomph');
+  await viewing(report, async (page) => {
+    assert.equal(await textOf(page, '#flags h2'), `Oomph raises ${json.flags.length} flags in the replay`);
+    const open = async (rule) => {
+      await page.goto(`${page.url().split('#')[0]}#fight=1&attack=20&rule=${rule}`);
+      await page.reload();
+    };
+    await open('hitbox_a');
+    assert.equal(await textOf(page, '.finding h3'), 'Not measured by this rule');
+    await open('reach_b');
+    assert.match(await textOf(page, '.finding'), /No foul.*under Reach B/);
+    assert.match(await textOf(page, '#attacks'), /Blocks beyond the limit/);
+    assert.doesNotMatch(await textOf(page, 'main'), /acked|interpolated positions|0\.0085|Deviation H/);
+  });
+});
+
 test('a tracker of the user’s own gets a column and a box, and a phone does not scroll sideways', async () => {
   const tracker = join(scratch, 'snap.cjs');
   writeFileSync(

@@ -9,6 +9,7 @@ mod damage;
 mod engine;
 mod explain;
 mod fight_files;
+mod flags;
 mod forms;
 mod foul_tables;
 mod gate;

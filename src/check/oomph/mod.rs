@@ -10,16 +10,19 @@ mod tests;
 mod tracker;
 
 use super::{
-    Case, Cause, Check, Deviation, Effect, Effects, Evidence, Judgement, PerRule, Raised, Rule, Ruling, Trial,
+    Case, Cause, Check, Deviation, Effect, Effects, Evidence, Judgement, PerRule, Raised, Rule, Ruling, Subject, Trial,
 };
 use crate::model::Timestamp;
 use crate::settings::Settings;
 use crate::timeline::SessionFacts;
 use glam::DVec3;
 
-const HITBOX_A: Rule = Rule::new::<0>("hitbox_a", "Hitbox A", "a mouse-over against the target’s last two boxes");
-const REACH_A: Rule = Rule::new::<1>("reach_a", "Reach A", "rays along the attacker’s view at the target’s box");
-const REACH_B: Rule = Rule::new::<2>("reach_b", "Reach B", "the least distance from the attacker’s eye to that box");
+const HITBOX_A: Rule =
+    Rule::new::<0>("hitbox_a", "Hitbox A", "a mouse-over against the target’s last two boxes").of(Subject::MouseOver);
+const REACH_A: Rule =
+    Rule::new::<1>("reach_a", "Reach A", "rays along the attacker’s view at the target’s box").of(Subject::Reach);
+const REACH_B: Rule =
+    Rule::new::<2>("reach_b", "Reach B", "the least distance from the attacker’s eye to that box").of(Subject::Reach);
 
 #[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "snake_case", prefix = "oomph_")]
@@ -121,6 +124,14 @@ impl Check for Oomph {
 
     fn threshold(&self, rule: Rule, settings: &Settings) -> f64 {
         if rule == HITBOX_A { settings.threshold } else { 0.0 }
+    }
+
+    fn unused_settings(&self) -> &'static [&'static str] {
+        &["boxes", "distance"]
+    }
+
+    fn workings(&self, rule: Rule, readings: &[Option<f64>]) -> Option<String> {
+        reach::workings(rule, readings)
     }
 
     fn cause(&self, rule: Rule, ruling: &Ruling, evidence: &Evidence<'_>, settings: &Settings) -> Cause {

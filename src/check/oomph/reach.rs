@@ -106,3 +106,20 @@ fn cause(
     let newest = client.holding.view.newest;
     if newer.distance(newest) < oomph.newer.distance(newest) { Cause::TrackerAhead } else { Cause::TrackerBehind }
 }
+
+pub(super) fn workings(rule: Rule, readings: &[Option<f64>]) -> Option<String> {
+    let read = |reading: Reading| *readings.get(reading as usize)?;
+    match rule {
+        REACH_A => Some(format!(
+            "The rays that hit are from {:.4} to {:.4} blocks long. It fails if the shortest is over {LIMIT} and the \
+             longest over {LONGEST_RAY}.",
+            read(Reading::RayMin)?,
+            read(Reading::RayMax)?
+        )),
+        REACH_B => Some(format!(
+            "The eye comes within {:.4} blocks of the box. It fails over {LIMIT}.",
+            read(Reading::RawMin)?
+        )),
+        _ => None,
+    }
+}

@@ -4,7 +4,8 @@
 function attackFinding(attack, rule) {
   const foul = attack.detail?.rules[rule.index].fouls[RECORDED.index];
   const isMeasured = typeof deviationOf(attack, rule, RECORDED) === 'number';
-  const ruling = isMeasured && phrase(foul ? 'recorded_foul' : 'no_foul', { ...foul, rule: rule.title });
+  const result = isMeasured && phrase(foul ? 'recorded_foul' : 'no_foul', { ...foul, rule: rule.title }, rule);
+  const ruling = foul?.flagged ? `${result} ${phrase('flagged')}` : result;
   if (attack.status) {
     return { tone: 'inconclusive', heading: phrase('not_judged'), lines: [styled(head.statuses[attack.status]), ruling] };
   }
@@ -13,7 +14,8 @@ function attackFinding(attack, rule) {
     return { tone: 'unexplained', heading: phrase('proven'), lines };
   }
   const cause = foul && head.causes[foul.cause];
-  return { heading: cause?.heading ?? phrase('passed'), lines: [cause?.plain, ruling], term: cause?.term };
+  const heading = cause?.heading ?? phrase(isMeasured ? 'passed' : 'not_measured');
+  return { heading, lines: [cause?.plain, ruling], term: cause?.term };
 }
 
 /** The panel of the chosen attack. Its controls stay in place, so that they keep the focus. */
@@ -30,8 +32,9 @@ function attackPanel(fight, onStep) {
     const { attack, rule, series } = shown;
     const withTrackers = trackers.checked || series !== RECORDED;
     const caveat = withTrackers && attack.detail?.estimated && note(phrase('estimated'));
-    option.hidden = !attack.detail || series !== RECORDED;
-    replaceContent(drawing, attack.detail && sceneFigure(fight, attack, rule, series, withTrackers), caveat);
+    const hasBoxes = Boolean(attack.detail?.rules[rule.index].confirmed);
+    option.hidden = !hasBoxes || series !== RECORDED;
+    replaceContent(drawing, hasBoxes && sceneFigure(fight, attack, rule, series, withTrackers), caveat);
   }
 
   function show(attack, rule, series, [hasPrevious, hasNext]) {

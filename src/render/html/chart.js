@@ -63,7 +63,7 @@ function chartAxes({ x, y, levels, times }, rule, width, bottom) {
       svg('path', { class: 'grid', d: `M${x(time)} ${CHART.top}V${bottom}` }),
       svg('text', { class: 'middle', x: x(time), y: bottom + 15 }, time),
     ]),
-    svg('text', { x: 0, y: 12 }, phrase('deviation_axis')),
+    svg('text', { x: 0, y: 12 }, phrase('deviation_axis', {}, rule)),
     svg('text', { class: 'end', x: right, y: bottom + 32 }, phrase('time_axis')),
   ];
 }
@@ -142,7 +142,7 @@ function deviationChart(attacks, rule, onPick) {
   const zoomLabel = attacks.length > ZOOMED_ATTACKS && html('label', {}, zoom, ' ', phrase('zoom'));
   const key = legend([
     ...SERIES.map((series) => [markSwatch(series), series.name]),
-    [lineSwatch('threshold'), phrase('threshold', rule)],
+    [lineSwatch('threshold'), phrase('threshold', rule, rule)],
     zoomLabel,
   ]);
   return {

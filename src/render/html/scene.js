@@ -18,7 +18,7 @@ function sceneParts({ detail }, rule, subject, trackers) {
     held: trackers.map((series, tracker) => ({ series, ...box(detail.held[tracker]) })),
     clicks: clicks.filter(({ at }) => at),
     click: detail.clicks[subject.index],
-    foul: fouls[subject.index],
+    foul: fouls[subject.index]?.start && fouls[subject.index],
   };
 }
 

@@ -72,6 +72,7 @@ function firstScreen() {
     leftOutNote(),
     warnings.length > 0 && warningsCard(),
     summary.server_table && card('reports', blocks(phrase('matched_rows'), summary.server_table)),
+    summary.flags.length > 0 && card('flags', blocks(phrase('flags'), summary.flags)),
     summary.check_quality.length > 0 && card('quality', blocks(phrase('check_quality'), summary.check_quality)),
     findings && figuresSection(summary),
   );

@@ -25,13 +25,13 @@ function unstyled(text) {
   return [text].flat().map((run) => (typeof run === 'string' ? run : Object.values(run)[0])).join('');
 }
 
-/** The parts of a phrase from web/wording.rs. What fills a slot may be an element. */
-function phraseParts(name, slots) {
-  return head.wording[name].split(/[{}]/).map((part, index) => (index % 2 ? slots[part] : part));
+/** The parts of a phrase from web/wording.rs, in a rule's own words if it has them. What fills a slot may be an element. */
+function phraseParts(name, slots, rule) {
+  return (rule?.wording[name] ?? head.wording[name]).split(/[{}]/).map((part, index) => (index % 2 ? slots[part] : part));
 }
 
-function phrase(name, slots = {}) {
-  return phraseParts(name, slots).join('');
+function phrase(name, slots = {}, rule = null) {
+  return phraseParts(name, slots, rule).join('');
 }
 
 function shortened(words, most) {

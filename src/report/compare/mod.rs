@@ -24,9 +24,17 @@ impl Comparison {
         [("before", &self.before), ("after", &self.after)]
     }
 
-    /// The rule that the answer goes by.
+    /// The rule that the answer goes by. Where the server applies them all, it is one that got worse, or else the one
+    /// that drew most fouls before.
     fn lead(&self) -> Rule {
-        self.settings.shown_rules()[0]
+        let rules = self.settings.shown_rules();
+        let weight = |&rule: &Rule| (self.finding(rule).outcome == Outcome::Worse, self.before.fouls(rule).count);
+        let heaviest = rules.iter().copied().rev().filter(|_| self.has_flags()).max_by_key(weight);
+        heaviest.unwrap_or(rules[0])
+    }
+
+    fn has_flags(&self) -> bool {
+        self.settings.check().raises_flags()
     }
 
     pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
@@ -52,7 +60,9 @@ impl Comparison {
                 "In the new fights, the old {tracker} tracker would have fouled or missed on about {fouls}."
             ));
         }
-        notes.extend(self.settings.shown_rules()[1..].iter().map(|&rule| self.other_rule(rule)));
+        notes.extend(
+            self.settings.shown_rules().iter().filter(|&&rule| rule != self.lead()).map(|&rule| self.other_rule(rule)),
+        );
         notes.push(settings_line(&self.settings));
 
         let mut document = Document::default();
@@ -69,12 +79,15 @@ impl Comparison {
             let cells = self.sides().map(|(_, side)| cell(side).unwrap_or_else(|| UNKNOWN.to_owned()));
             table.row([title.to_owned()].into_iter().chain(cells));
         };
-        let is_judged = |side: &Side| side.tally.judged > 0;
+        let is_judged = |side: &Side| side.fouls(rule).of > 0;
         row("client fits", &|side| listed(side.fits.iter().map(ToString::to_string)));
         row("judged", &|side| {
             Some(format!("{} of {} in {}", side.tally.judged, side.tally.attacks, counted(side.fights, "fight")))
         });
-        row("fouls", &|side| Some(share(side.fouls(rule).count, side.tally.judged)));
+        row("fouls", &|side| Some(share(side.fouls(rule).count, side.fouls(rule).of)));
+        if self.has_flags() {
+            row("flags", &|side| is_judged(side).then(|| side.flag_count(rule).to_string()));
+        }
         row("95% interval", &|side| is_judged(side).then(|| side.fouls(rule).interval().map(percent).join(" to ")));
         row("largest deviation", &|side| {
             is_judged(side).then(|| brief_blocks(side.tally.recorded[rule].max_deviation))
@@ -88,7 +101,10 @@ impl Comparison {
     }
 
     fn other_rule(&self, rule: Rule) -> String {
-        let [old, new] = self.sides().map(|(_, side)| share(side.fouls(rule).count, side.tally.judged));
+        let [old, new] = self.sides().map(|(_, side)| {
+            let flags = self.has_flags().then(|| format!(" with {}", counted(side.flag_count(rule), "flag")));
+            share(side.fouls(rule).count, side.fouls(rule).of) + &flags.unwrap_or_default()
+        });
         let outcome = match self.finding(rule).outcome {
             Outcome::Fixed => "fixed",
             Outcome::Fewer => "fewer",
@@ -105,20 +121,25 @@ impl Comparison {
     pub(crate) fn record(&self) -> Value {
         let (rules, finding) = (self.settings.rules(), self.finding(self.lead()));
         let [before, after] = self.sides().map(|(_, side)| {
-            let is_judged = side.tally.judged > 0;
-            json!({
+            let is_judged = |rule| side.fouls(rule).of > 0;
+            let mut record = json!({
                 "client_fits": side.fits,
                 "fights": side.fights,
                 "attacks": side.tally.attacks,
                 "judged": side.tally.judged,
                 "fouls": by_rule(rules, |rule| side.fouls(rule).count),
                 "rate": by_rule(rules, |rule| side.fouls(rule).value().map(rounded)),
-                "interval": by_rule(rules, |rule| is_judged.then(|| side.fouls(rule).interval().map(rounded))),
-                "max_deviation": by_rule(rules, |rule| is_judged.then(|| rounded(side.tally.recorded[rule].max_deviation))),
+                "interval": by_rule(rules, |rule| is_judged(rule).then(|| side.fouls(rule).interval().map(rounded))),
+                "max_deviation": by_rule(rules, |rule| is_judged(rule).then(|| rounded(side.tally.recorded[rule].max_deviation))),
                 "causes": by_rule(rules, |rule| &side.tally.recorded[rule].causes),
                 "target_speed": side.target_speed().map(rounded),
                 "rtt_ms": side.round_trip_ms(),
-            })
+            });
+            if self.has_flags() {
+                record["measured"] = json!(by_rule(rules, |rule| side.fouls(rule).of));
+                record["flags"] = json!(by_rule(rules, |rule| side.flag_count(rule)));
+            }
+            record
         });
         json!({
             "hitaudit": env!("CARGO_PKG_VERSION"),

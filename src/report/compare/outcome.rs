@@ -41,7 +41,7 @@ fn differ_widely(one: f64, other: f64, least_gap: f64) -> bool {
     (one - other).abs() >= least_gap && one.max(other) > one.min(other) * MOST_RATIO
 }
 
-fn thinness(name: &str, side: &Side) -> Option<String> {
+fn thinness(name: &str, side: &Side, rule: Rule) -> Option<String> {
     let (judged, attacks) = (side.tally.judged, side.tally.attacks);
     if !side.is_read_whole {
         Some(format!("part of the input {name} could not be read"))
@@ -52,6 +52,8 @@ fn thinness(name: &str, side: &Side) -> Option<String> {
         ))
     } else if judged < LEAST_JUDGED {
         Some(format!("the fights {name} have {}, and need {LEAST_JUDGED}", counted(judged, "judged attack")))
+    } else if let measured @ ..LEAST_JUDGED = side.fouls(rule).of {
+        Some(format!("{} measured {} {name}, and needs {LEAST_JUDGED}", rule.title, counted(measured, "attack")))
     } else {
         None
     }
@@ -115,9 +117,13 @@ impl Comparison {
     fn short_of_fixed(&self, rule: Rule) -> Option<String> {
         let (after, own) = (&self.after, self.after.clients_own_fouls(rule));
         let persisting = self.persisting_fouls(rule);
+        let own_flags =
+            after.flags[rule].iter().filter(|&(&cause, _)| is_clients_own(cause)).map(|(_, count)| count).sum();
         let size_assumed = after.tally.recorded[rule].size_assumed_fouls;
         Some(if persisting > 0 {
             format!("the same fault may still be the cause of {persisting}")
+        } else if own_flags > 0 {
+            format!("the new client still draws {}", counted(own_flags, "flag"))
         } else if after.proven > 0 {
             format!("the new client has {} outside any honest box or beyond reach", counted(after.proven, "hit"))
         } else if size_assumed > 0 {
@@ -140,7 +146,8 @@ impl Comparison {
         let [from, to] = [old, new].map(|rate| percent(rate.value().unwrap_or_default()));
         let change = format!("from {from} to {to} of attacks");
         let mut doubts: Vec<String> =
-            self.sides().into_iter().filter_map(|(name, side)| thinness(name, side)).collect();
+            self.sides().into_iter().filter_map(|(name, side)| thinness(name, side, rule)).collect();
+        let [old_flags, new_flags] = self.sides().map(|(_, side)| side.flag_count(rule));
         let is_thin = !doubts.is_empty();
         doubts.extend(self.differences(rule));
 
@@ -149,6 +156,12 @@ impl Comparison {
                 (Outcome::TooLittleEvidence, format!("Not proven, on too little evidence: {doubt}."))
             }
             Some(doubt) => (Outcome::NotComparable, format!("Not proven, as the fights are not comparable: {doubt}.")),
+            None if old.count + new.count == 0 && old_flags + new_flags > 0 => (
+                Outcome::NoClearChange,
+                format!(
+                    "Not proven: no attack is a foul under {title}, and flags at mouse-overs went from {old_flags} to {new_flags}."
+                ),
+            ),
             None if old.count + new.count == 0 => (
                 Outcome::NoFouls,
                 format!("Not proven: under {title} there was no foul to end, and there is none now."),

@@ -2,8 +2,8 @@
 
 use super::rate::Rate;
 use crate::audit::Tally;
-use crate::check::{Cause, Rule};
-use crate::engine::FightReport;
+use crate::check::{Cause, PerRule, Rule};
+use crate::engine::{FightReport, FlagReport};
 use crate::replay::Status;
 use crate::replay::server::AckSource;
 use crate::settings::Settings;
@@ -27,6 +27,8 @@ pub(crate) struct Side {
     pub(super) ack_sources: Vec<AckSource>,
     /// Judged hits that are proven to be outside any honest box, or beyond reach.
     pub(super) proven: u64,
+    /// By rule, how many flags have each cause.
+    pub(super) flags: PerRule<BTreeMap<Cause, u64>>,
     /// The sum of the target's speed over the judged attacks.
     travel: f64,
     /// Judged attacks by their round trip in milliseconds.
@@ -43,6 +45,7 @@ impl Side {
             fits: BTreeSet::new(),
             ack_sources: Vec::new(),
             proven: 0,
+            flags: PerRule::default(),
             travel: 0.0,
             round_trips: BTreeMap::new(),
             is_read_whole: true,
@@ -66,6 +69,16 @@ impl Side {
         }
     }
 
+    pub(crate) fn add_flags(&mut self, reports: &[FlagReport]) {
+        for flag in reports.iter().flat_map(|report| &report.flags) {
+            *self.flags[flag.rule].entry(flag.cause).or_default() += 1;
+        }
+    }
+
+    pub(super) fn flag_count(&self, rule: Rule) -> u64 {
+        self.flags[rule].values().sum()
+    }
+
     /// The fits of the sessions that have enough clicks to show one.
     pub(super) fn known_fits(&self) -> Vec<ClientFit> {
         self.fits.iter().copied().filter(|&fit| fit != ClientFit::Unknown).collect()
@@ -81,18 +94,19 @@ impl Side {
     }
 
     pub(super) fn fouls(&self, rule: Rule) -> Rate {
-        Rate { count: self.tally.recorded[rule].fouls, of: self.tally.judged }
+        Rate { count: self.tally.recorded[rule].fouls, of: self.tally.recorded[rule].measured }
     }
 
     pub(super) fn clients_own_fouls(&self, rule: Rule) -> Rate {
         let own = self.tally.recorded[rule].causes.iter().filter(|&(&cause, _)| is_clients_own(cause));
-        Rate { count: own.map(|(_, count)| count).sum(), of: self.tally.judged }
+        Rate { count: own.map(|(_, count)| count).sum(), of: self.tally.recorded[rule].measured }
     }
 
     /// The hits that this tracker would have fouled on or missed. Both show that it had the target elsewhere.
     pub(super) fn spoiled_by(&self, tracker: Builtin, rule: Rule) -> Rate {
         let replayed = &self.tally.trackers[tracker as usize];
-        Rate { count: replayed.fouls[rule].likely + replayed.misses.likely, of: self.tally.replayed }
+        let of = if rule.is_replayed() { self.tally.replayed } else { 0 };
+        Rate { count: replayed.fouls[rule].likely + replayed.misses.likely, of }
     }
 
     /// The mean at the judged attacks, in blocks a tick.

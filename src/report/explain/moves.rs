@@ -77,7 +77,7 @@ pub(super) fn last_moves<'a>(fight: &'a FightReport, attack: &AttackRecord, sett
         // A client that follows the target another way than the server does is ahead or behind at any timing.
         let is_alike = match measured.standing {
             Standing::OnBoxOf(ClientKind::Snap) => rule == *rule_of(Model::Acked),
-            _ => rule == *rule_of(Model::Interp),
+            _ => rule != *rule_of(Model::Acked),
         };
         let states = match measured.fouls[rule]?.cause {
             Cause::TrackerAhead | Cause::TrackerBehind if !is_alike => return None,

@@ -73,6 +73,9 @@ fn client(attack: &AttackRecord, measured: &Measured, context: &Context) -> Valu
 fn server(measured: &Measured, context: &Context) -> Value {
     json!(by_rule(context.settings.shown_rules(), |rule| {
         let ruling = &measured.rulings[rule];
+        if !ruling.has_target() {
+            return Value::Null;
+        }
         let [older, newer] = [ruling.positions.older, ruling.positions.newer].map(|feet| {
             let hitbox = Hitbox::new(feet, ruling.size, context.settings.padding);
             json!({ "feet": point(feet), "min": point(hitbox.min), "max": point(hitbox.max) })

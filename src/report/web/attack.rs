@@ -2,12 +2,12 @@
 
 use super::scene::{DeviationLine, Rectangle, Scene, confirmed_boxes};
 use crate::audit::{AttackRecord, Measured, Shot};
-use crate::check::{Cause, Rule};
+use crate::check::{Cause, Rule, Subject};
 use crate::engine::FightReport;
-use crate::replay::Status;
 use crate::replay::client::Proof;
+use crate::replay::{ClickKind, Status};
 use crate::report::counts::Series;
-use crate::report::fouls::{foul_row, foul_table, unmeasured_row};
+use crate::report::fouls::{foul_row, foul_table, has_servers_columns, unmeasured_row};
 use crate::report::numbers::{UNKNOWN, brief_blocks, drawn};
 use crate::report::{Context, Table, Text};
 use glam::DVec3;
@@ -69,8 +69,8 @@ struct AttackDetail {
 
 #[derive(Serialize)]
 struct RuleDetail {
-    /// The older box, and the newer.
-    confirmed: [Rectangle; 2],
+    /// The older box and the newer, if it is known where the rule had them.
+    confirmed: Option<[Rectangle; 2]>,
     /// By series.
     fouls: Vec<Option<FoulView>>,
 }
@@ -83,8 +83,11 @@ struct FoulView {
     number: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
+    #[serde(skip_serializing_if = "Not::not")]
+    flagged: bool,
+    /// Only where it is the click that was measured.
     #[serde(flatten)]
-    line: DeviationLine,
+    line: Option<DeviationLine>,
 }
 
 pub(crate) fn is_foul(measured: &Measured, rule: Rule, series: Series) -> bool {
@@ -97,7 +100,7 @@ pub(crate) fn is_foul(measured: &Measured, rule: Rule, series: Series) -> bool {
 fn mark(measured: &Measured, rule: Rule, series: Series) -> Mark {
     match series {
         Series::Recorded => measured.rulings[rule].recorded.map_or(Mark::Unmeasured, |own| Mark::Deviation(own.total)),
-        Series::Replayed(tracker) => match measured.replays[tracker].shot {
+        Series::Replayed(tracker) => match measured.shot_under(rule, tracker) {
             Shot::Hit { deviations, .. } => Mark::Deviation(deviations[rule]),
             Shot::Miss => Mark::Miss,
             Shot::NoRay => Mark::Unmeasured,
@@ -107,7 +110,7 @@ fn mark(measured: &Measured, rule: Rule, series: Series) -> Mark {
 
 fn click(attack: &AttackRecord, measured: &Measured, series: Series) -> Option<DVec3> {
     match series {
-        Series::Recorded => attack.click.filter(|_| measured.has_click()),
+        Series::Recorded => attack.click.filter(|_| !matches!(attack.click_kind, ClickKind::Zero | ClickKind::Invalid)),
         Series::Replayed(tracker) => match measured.replays[tracker].shot {
             Shot::Hit { click, .. } => Some(click),
             Shot::Miss | Shot::NoRay => None,
@@ -118,6 +121,9 @@ fn click(attack: &AttackRecord, measured: &Measured, series: Series) -> Option<D
 /// The foul table's columns, with the whole deviation after the first, since that is what makes a foul.
 pub(super) fn attack_table(context: &Context) -> Table {
     let mut table = foul_table(context);
+    if !has_servers_columns(context) {
+        return table;
+    }
     let whole = Table::default().hinted("Deviation", "How far outside the server’s box the hit landed, in blocks");
     table.columns.splice(1..1, whole.columns);
     table
@@ -128,7 +134,9 @@ fn attack_row(attack: &AttackRecord, rule: Rule, context: &Context) -> Vec<Text>
         Some(measured) => (foul_row(attack, measured, rule, context), measured.rulings[rule].recorded),
         None => (unmeasured_row(attack, context), None),
     };
-    cells.insert(1, recorded.map_or_else(|| UNKNOWN.into(), |deviation| brief_blocks(deviation.total).into()));
+    if has_servers_columns(context) {
+        cells.insert(1, recorded.map_or_else(|| UNKNOWN.into(), |deviation| brief_blocks(deviation.total).into()));
+    }
     cells
 }
 
@@ -167,16 +175,27 @@ impl RuleDetail {
     fn new(attack: &AttackRecord, measured: &Measured, rule: Rule, context: &Context) -> RuleDetail {
         let (ruling, settings) = (&measured.rulings[rule], &context.settings);
         let foul = |series| {
-            let click = click(attack, measured, series).filter(|_| is_foul(measured, rule, series))?;
-            let Mark::Deviation(blocks) = mark(measured, rule, series) else { return None };
+            let (true, Mark::Deviation(blocks)) = (is_foul(measured, rule, series), mark(measured, rule, series))
+            else {
+                return None;
+            };
+            let click = click(attack, measured, series).filter(|&click| match rule.subject {
+                Subject::Click => true,
+                Subject::MouseOver => settings.check().remeasure(rule, ruling, click, settings).total == blocks,
+                Subject::Reach => false,
+            });
             let recorded = measured.fouls[rule].filter(|_| series == Series::Recorded);
             Some(FoulView {
                 amount: brief_blocks(blocks),
                 number: recorded.map(|foul| foul.number),
                 cause: recorded.map(|foul| foul.cause),
-                line: DeviationLine::new(measured.camera, click, rule, ruling, settings),
+                flagged: recorded.is_some_and(|foul| foul.is_flagged),
+                line: click.map(|click| DeviationLine::new(measured.camera, click, rule, ruling, settings)),
             })
         };
-        RuleDetail { confirmed: confirmed_boxes(ruling, settings), fouls: Series::all(context).map(foul).collect() }
+        RuleDetail {
+            confirmed: ruling.has_target().then(|| confirmed_boxes(ruling, settings)),
+            fouls: Series::all(context).map(foul).collect(),
+        }
     }
 }

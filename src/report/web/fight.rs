@@ -3,7 +3,7 @@
 use super::attack::{AttackView, is_foul};
 use super::worst::{Hit, worst_hits};
 use crate::audit::{AttackRecord, Tally};
-use crate::check::Rule;
+use crate::check::{Rule, Subject};
 use crate::engine::FightReport;
 use crate::replay::Status;
 use crate::report::counts::{Series, Totals, counted_apart, status_lines, with_total_columns};
@@ -117,7 +117,7 @@ fn attack_lists(fight: &FightReport, rule: Rule, context: &Context) -> Vec<Attac
     };
     let mut lists = vec![AttackList::of_recorded("proven", "proven hits", rows_where(&|attack| attack.is_proven()))];
     lists.retain(|proven| !proven.rows.is_empty());
-    for (index, series) in Series::all(context).enumerate() {
+    for (index, series) in Series::all(context).enumerate().filter(|&(index, _)| index == 0 || rule.is_replayed()) {
         let rows = rows_where(&|attack| attack.measured.as_ref().is_some_and(|all| is_foul(all, rule, series)));
         let key = format!("{} fouls", series.name(context));
         let mut label = text![Text::new(Role::Strong, &key), " ", series.foul_count(&fight.tally, rule)];
@@ -137,6 +137,9 @@ fn no_fouls(tally: &Tally, rule: Rule, series: Series, context: &Context) -> Str
     let no_evidence = |done| format!("No attack in this fight could be {done}, so it is no evidence.");
     match series {
         Series::Recorded if tally.judged == 0 => no_evidence("judged"),
+        _ if rule.subject != Subject::Click && tally.recorded[rule].measured == 0 => {
+            no_evidence("measured by this rule")
+        }
         Series::Recorded => format!("No judged attack in this fight is a foul under {}.", rule.title),
         Series::Replayed(_) if tally.replayed == 0 => no_evidence("replayed"),
         Series::Replayed(_) => {

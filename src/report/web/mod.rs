@@ -28,12 +28,19 @@ use strum::VariantArray;
 /// What holds for the whole page. Lists by rule and by series elsewhere are in the order that they have here.
 pub(crate) fn head(context: &Context) -> Value {
     let settings = &context.settings;
+    let has_flags = settings.check().raises_flags();
+    let with_flags = |entries: &'static [_]| if has_flags { entries } else { &[] };
+    let glossary = wording::GLOSSARY
+        .iter()
+        .filter(|(term, _)| with_flags(wording::FLAG_GLOSSARY).iter().all(|(own, _)| own != term));
     let rules = settings.shown_rules().iter().map(|&rule| {
         let threshold = settings.check().threshold(rule, settings);
-        json!({ "name": rule.name, "title": rule.title, "meaning": rule.meaning, "threshold": threshold })
+        json!({ "name": rule.name, "title": rule.title, "meaning": rule.meaning, "threshold": threshold, "wording": BTreeMap::from_iter(wording::of_subject(rule.subject).iter().copied()) })
     });
     let causes = settings.causes().map(|cause| {
         let (heading, plain) = wording::cause(cause);
+        // Not every foul is then a flag.
+        let heading = if has_flags { heading.replace("Flagged", "A foul") } else { heading.to_owned() };
         let term = text![cause_label(cause, Role::Strong), format!(": {}.", cause.meaning())];
         (cause, json!({ "heading": heading, "plain": plain, "term": term }))
     });
@@ -42,8 +49,8 @@ pub(crate) fn head(context: &Context) -> Value {
     let verdicts = Verdict::VARIANTS.iter().map(|&verdict| (verdict, wording::verdict(verdict)));
     let statuses = Status::VARIANTS.iter().map(|&status| (status, status_line(status)));
     json!({
-        "wording": BTreeMap::from_iter(wording::WORDING.iter().copied()),
-        "glossary": wording::GLOSSARY,
+        "wording": BTreeMap::from_iter(wording::WORDING.iter().chain(with_flags(wording::FLAG_WORDING)).copied()),
+        "glossary": with_flags(wording::FLAG_GLOSSARY).iter().chain(glossary).collect::<Vec<_>>(),
         "rules": rules.collect::<Vec<_>>(),
         "series": Series::all(context).map(|series| series.name(context)).collect::<Vec<_>>(),
         "causes": causes.collect::<BTreeMap<_, _>>(),

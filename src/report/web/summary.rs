@@ -5,14 +5,18 @@ use crate::check::Cause;
 use crate::report::answer::{Headline, answer};
 use crate::report::counts::{cause_label, causes, counts_table, range_note};
 use crate::report::fight::fit_meaning;
+use crate::report::flags::flags_document;
 use crate::report::narrowing::notes;
 use crate::report::numbers::{UNKNOWN, counted};
-use crate::report::overview::scope;
-use crate::report::server_table::{server_table, server_table_finding};
+use crate::report::overview::{reports_finding, scope};
+use crate::report::server_table::server_table;
 use crate::report::text::text;
 use crate::report::threshold::check_quality;
-use crate::report::{Context, Document, Role, Summary, Table, Text};
+use crate::report::{Context, Document, Role, Summary, Table, Text, flag_log};
 use serde::Serialize;
+
+/// Keeps the page small enough to send.
+const MOST_FLAGS: usize = 2000;
 
 #[derive(Serialize)]
 pub(crate) struct SummaryView {
@@ -29,6 +33,7 @@ pub(crate) struct SummaryView {
     /// The answer to `--reports`, which leads the page.
     table_finding: Option<String>,
     server_table: Option<Document>,
+    flags: Document,
     check_quality: Document,
 }
 
@@ -42,7 +47,14 @@ struct Findings {
 }
 
 pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
-    // The page turns pages, so no table needs cutting short.
+    let most_flags = if context.all_rows { usize::MAX } else { MOST_FLAGS };
+    let log = || {
+        let mut document = Document::default();
+        document.heading("The server's log");
+        document.append(flag_log::details(summary.log.as_ref()?, most_flags));
+        Some(document)
+    };
+    // The page turns pages, so no other table needs cutting short.
     let context = &Context { all_rows: true, ..context.clone() };
     SummaryView {
         headline: answer(summary).headline,
@@ -59,8 +71,9 @@ pub(crate) fn summary(summary: &Summary, context: &Context) -> SummaryView {
         warnings_title: counted(summary.warnings.len() as u64, "warning"),
         warnings: summary.warnings.iter().map(|warning| Text::foreign(warning)).collect(),
         check_quality: check_quality(summary, context),
-        table_finding: summary.reports.as_ref().map(server_table_finding),
-        server_table: summary.reports.as_ref().map(|outcome| server_table(outcome, context)),
+        table_finding: reports_finding(summary, context),
+        flags: flags_document(summary, context, most_flags),
+        server_table: summary.reports.as_ref().map(|outcome| server_table(outcome, context)).or_else(log),
     }
 }
 
@@ -80,7 +93,11 @@ fn captures(summary: &Summary) -> Text {
 }
 
 fn counts_note(summary: &Summary, context: &Context) -> String {
-    let mut sentences = vec!["A foul is a hit that the server’s check flags.".to_owned()];
+    let mut sentences = vec![if context.settings.check().raises_flags() {
+        format!("A foul is one failed measurement. A tracker has a “{UNKNOWN}” under a rule that reads no click.")
+    } else {
+        "A foul is a hit that the server’s check flags.".to_owned()
+    }];
     if context.settings.shown_rules().len() > 1 {
         sentences.push("Each rule’s fouls are counted apart.".to_owned());
     }

@@ -1,7 +1,7 @@
 //! The page's labels, and the sentences that would otherwise be stored once for every fight or foul.
 
 use crate::audit::verdict::Verdict;
-use crate::check::Cause;
+use crate::check::{Cause, Subject};
 use crate::replay::client::Proof;
 
 /// What a verdict means for whoever has to decide.
@@ -57,6 +57,39 @@ pub(super) const GLOSSARY: &[(&str, &str)] = &[
     ),
     ("Session", "One stay on the server, from joining to leaving."),
 ];
+
+/// For a check that raises flags, these come before the other terms, or in their place.
+pub(super) const FLAG_GLOSSARY: &[(&str, &str)] = &[
+    ("Foul", "One failed measurement. Lag makes honest players foul too, so a foul alone accuses nobody."),
+    ("Flag", "What the check reports to the server’s staff once a player’s fouls add up."),
+    ("Mouse-over", "The spot on a target that the player’s game says the crosshair is on, with or without an attack."),
+];
+
+/// The same for [`WORDING`].
+pub(super) const FLAG_WORDING: &[(&str, &str)] = &[
+    ("flags", "Flags"),
+    ("flagged", "The check raises a flag here."),
+    ("passed", "No foul"),
+    ("not_measured", "Not measured by this rule"),
+    ("rule", "Rule"),
+    ("footer", "Lengths are in blocks. Made by hitaudit {version}."),
+];
+
+/// What takes the place of phrases in [`WORDING`] under one rule.
+pub(super) fn of_subject(subject: Subject) -> &'static [(&'static str, &'static str)] {
+    match subject {
+        Subject::Click => &[],
+        Subject::MouseOver => &[(
+            "recorded_foul",
+            "Foul {number}: the mouse-over before it was {amount} blocks outside the server’s box, under {rule}.",
+        )],
+        Subject::Reach => &[
+            ("recorded_foul", "Foul {number}: the target was {amount} blocks further away than {rule} allows."),
+            ("deviation_axis", "Blocks beyond the limit (log scale)"),
+            ("threshold", "anything beyond the limit is a foul"),
+        ],
+    }
+}
 
 /// By name. The script fills each `{slot}` with a value that is ready to show.
 pub(crate) const WORDING: &[(&str, &str)] = &[
