@@ -3,7 +3,7 @@
 use super::actors::{Actor, Actors};
 use super::circumstances::Circumstances;
 use super::gaps::Gaps;
-use super::history::Group;
+use super::history::{Group, push_frugally};
 use super::player::Player;
 use super::probes::{Probe, Probes};
 use super::recorder::Recorder;
@@ -123,7 +123,7 @@ impl Listener for Timeline {
                     if let Some(hole) = self.jumps.input(tick, at) {
                         self.hole_in_log(hole);
                     }
-                    self.ticks.push_back(Tick { at, seen, number: tick });
+                    push_frugally(&mut self.ticks, Tick { at, seen, number: tick });
                 }
                 self.players[player].extend_trail(tick, input.flags, input.touch);
                 self.players[player].input(input.aim, input.position, input.flags, at.time);
