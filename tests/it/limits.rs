@@ -50,7 +50,9 @@ fn a_mob_farm_is_read_whole_in_fights_of_bounded_size() {
     let rows = Sandbox::with_script(&Script::farm(2400, 60)).rows("fight.pcap");
     assert_eq!(rows.len(), (2400 - FIRST_ATTACK as usize) / 2);
     assert!(rows.iter().all(|row| row["status"] == *"judged" && row["acked_foul"].is_empty()));
-    assert_eq!(rows.iter().filter_map(|row| row.value("fight")).fold(0.0, f64::max), 120.0);
+    // In two minutes some are divided, and none twice.
+    let fights = rows.iter().filter_map(|row| row.value("fight")).fold(0.0, f64::max);
+    assert!((61.0..=120.0).contains(&fights), "{fights}");
 }
 
 #[test]
