@@ -1,5 +1,6 @@
 //! Commands and options.
 
+use super::shell::Shell;
 use super::typed_time::TypedTime;
 use crate::bedrock::Protocol;
 use crate::check::Cause;
@@ -364,12 +365,11 @@ fn tracker(argument: &str) -> Result<TrackerSpec, String> {
 }
 
 pub(super) fn tracker_command(name: &str, command: &str) -> Result<TrackerSpec, String> {
-    // A Windows path's backslashes are not escapes.
-    let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.to_owned() };
-    let mut words = shlex::split(&command).ok_or("the command has an unclosed quote")?.into_iter();
+    let mut words = Shell::NATIVE.split(command).ok_or("the command has an unclosed quote")?.into_iter();
     Ok(TrackerSpec {
         name: name.to_owned(),
         program: words.next().ok_or("the command is empty")?,
         arguments: words.collect(),
+        survives_ctrl_c: false,
     })
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
@@ -35,12 +35,20 @@ pub(crate) fn require_distinct<'a>(outputs: impl IntoIterator<Item = &'a PathBuf
         let place = (folder_of(&target).canonicalize().ok(), target.file_name().map(ToOwned::to_owned));
         // A missing folder is reported when the output is drafted.
         if let (Some(folder), Some(name)) = place
-            && let Some(other) = taken.insert(folder.join(name), path)
+            && let Some(other) = taken.insert(identity(folder.join(name)), path)
         {
             bail!("the outputs {} and {} are the same file; give each its own name", other.display(), path.display());
         }
     }
     Ok(())
+}
+
+/// On Windows and macOS, names that differ only in case are as a rule one file.
+fn identity(path: PathBuf) -> PathBuf {
+    match path.to_str() {
+        Some(text) if cfg!(any(windows, target_os = "macos")) => text.to_lowercase().into(),
+        _ => path,
+    }
 }
 
 /// Removes what an earlier run wrote to `path`. `is_output` is asked about the start of the file.
@@ -142,8 +150,14 @@ impl Draft {
 
 impl Staged {
     pub(crate) fn commit(self) -> Result<()> {
-        let renamed = self.hidden.persist(&self.target).map(drop).map_err(|error| error.error);
-        renamed.with_context(|| cannot_write(&self.shown))
+        let Err(PersistError { error, .. }) = self.hidden.persist(&self.target) else { return Ok(()) };
+        // Windows does not replace a file that is open, as in a spreadsheet, and may only say that access is denied.
+        let cause = if cfg!(windows) && self.target.exists() {
+            anyhow!(error).context("it is open in another program, or read-only")
+        } else {
+            anyhow!(error)
+        };
+        Err(cause.context(cannot_write(&self.shown)))
     }
 }
 

@@ -5,6 +5,7 @@ use super::args::GateArgs;
 use super::console::Console;
 use super::files::{Draft, load, read_text, remove_earlier, require_distinct};
 use super::job::Job;
+use super::shell::Shell;
 use crate::engine::{Depth, Event};
 use crate::gate::{Baseline, BaselineError, Gate, Outcome, Pointer, Requirements};
 use crate::model::printable;
@@ -152,15 +153,8 @@ fn explain_command(args: &GateArgs, pointer: &Pointer) -> String {
     option("padding", args.audit.padding.map(|padding| padding.to_string()));
     option("ack-source", args.audit.ack_source.map(|source| source.to_string()));
     for tracker in &args.trackers.tracker {
-        option(
-            "tracker",
-            Some(format!("{}={}", tracker.name, quoted([&tracker.program].into_iter().chain(&tracker.arguments)))),
-        );
+        let command = Shell::NATIVE.join([&tracker.program].into_iter().chain(&tracker.arguments));
+        option("tracker", Some(format!("{}={command}", tracker.name)));
     }
-    quoted(&words)
-}
-
-fn quoted<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
-    let words: Vec<_> = words.into_iter().map(|word| printable(word)).collect();
-    shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+    Shell::NATIVE.line(&words)
 }

@@ -61,12 +61,16 @@ fn spelled(name: &OsStr) -> String {
     text
 }
 
+#[cfg(unix)]
 fn stdin_is_file() -> bool {
-    #[cfg(unix)]
     let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
-    #[cfg(windows)]
-    let own = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
     own.and_then(|own| File::from(own).metadata()).is_ok_and(|metadata| metadata.is_file())
+}
+
+/// Here `Metadata::is_file` holds for whatever is no folder or link, and so for a pipe.
+#[cfg(windows)]
+fn stdin_is_file() -> bool {
+    winapi_util::file::typ(winapi_util::HandleRef::stdin()).is_ok_and(|kind| kind.is_disk())
 }
 
 /// Whether a key log holds no key only because nobody has joined yet.

@@ -17,6 +17,9 @@ pub(super) fn catch(stop: &Arc<AtomicBool>) -> io::Result<()> {
 
 /// As it is for a script's background job. Only Linux tells that to safe code.
 fn is_ignored() -> bool {
+    if !cfg!(target_os = "linux") {
+        return false;
+    }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     mask.is_some_and(|mask| mask >> (SIGINT - 1) & 1 == 1)

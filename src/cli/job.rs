@@ -8,6 +8,7 @@ use super::inputs::{Inputs, KeyRules};
 use super::interrupt;
 use super::redaction::Redaction;
 use super::roster::{Roster, may_be_chosen};
+use super::wildcards;
 use super::window::{Extent, TypedWindow, widen};
 use crate::audit::AttackRecord;
 use crate::engine::{Depth, Event, FightReport, FlagReport, Options, Selection};
@@ -97,9 +98,10 @@ impl<'a> Job<'a> {
             names.push(name.clone());
         }
 
-        let (mut inputs, mut diagnostics) = (Inputs::find(&input.paths)?, Diagnostics::default());
+        let (mut inputs, mut diagnostics) = (Inputs::find(&wildcards::expand(&input.paths)?)?, Diagnostics::default());
         key_rules.may_grow &= inputs.has_pipe();
-        let keyring = inputs.keyring(&input.reading.keys, key_rules, |warning| diagnostics.warn(warning))?;
+        let keys = wildcards::expand(&input.reading.keys)?;
+        let keyring = inputs.keyring(&keys, key_rules, |warning| diagnostics.warn(warning))?;
         inputs.side_files.extend(audit.profile.clone());
         let filter = &audit.filter;
         let jobs = input.reading.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
@@ -118,10 +120,11 @@ impl<'a> Job<'a> {
             depth,
         };
         let count = jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        let trackers = trackers.iter().map(|spec| TrackerSpec { survives_ctrl_c: key_rules.may_grow, ..spec.clone() });
         let mut job = Job {
             inputs,
             options,
-            workers: runner::Workers { count, trackers: trackers.to_vec() },
+            workers: runner::Workers { count, trackers: trackers.collect() },
             context: Context {
                 settings,
                 trackers: names,

@@ -18,8 +18,10 @@ mod key_logs;
 mod pseudonyms;
 mod redaction;
 mod roster;
+mod shell;
 mod test_tracker;
 mod typed_time;
+mod wildcards;
 mod window;
 
 use anyhow::Result;

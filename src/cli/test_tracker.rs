@@ -21,7 +21,7 @@ pub(crate) fn run(args: &TestTrackerArgs, console: &Console) -> Result<Finish> {
     let spec = if args.arguments.is_empty() && !Path::new(&args.command).is_file() {
         tracker_command(&name, &args.command).map_err(|problem| anyhow!(problem))?
     } else {
-        TrackerSpec { name, program: args.command.clone(), arguments: args.arguments.clone() }
+        TrackerSpec { name, program: args.command.clone(), arguments: args.arguments.clone(), survives_ctrl_c: false }
     };
     let test = TrackerTest { spec: &spec, place_when_unloaded };
     let breach = test.run().map_err(|fault| anyhow!("tracker `{}` {fault}", spec.name))?;

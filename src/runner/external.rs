@@ -13,11 +13,13 @@ use std::time::Duration;
 const ANSWER_TIME: Duration = Duration::from_secs(10);
 const LONGEST_ANSWER: u64 = 256;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TrackerSpec {
     pub name: String,
     pub program: String,
     pub arguments: Vec<String>,
+    /// Where Ctrl-C only ends a running capture, the open fights still need the tracker.
+    pub survives_ctrl_c: bool,
 }
 
 impl ExtraTrackers for Vec<TrackerSpec> {
@@ -106,6 +108,9 @@ impl ExternalTracker {
         if let Stderr::Dropped = stderr {
             command.stderr(Stdio::null());
         }
+        if spec.survives_ctrl_c {
+            give_own_process_group(&mut command);
+        }
         let mut child = command.spawn().map_err(ProcessFault::Start)?;
         let (scripts, to_write) = crossbeam_channel::unbounded::<Vec<u8>>();
         let (answered, answers) = crossbeam_channel::bounded(1024);
@@ -175,6 +180,19 @@ impl Drop for ExternalTracker {
     }
 }
 
+/// A terminal's Ctrl-C does not reach such a child. If hitaudit is killed, the child still sees its input end.
+fn give_own_process_group(command: &mut Command) {
+    cfg_select! {
+        windows => {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+        }
+        _ => {
+            std::os::unix::process::CommandExt::process_group(command, 0);
+        }
+    }
+}
+
 fn read_answers(stdout: ChildStdout, answered: &Sender<Result<DVec3, String>>) {
     let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
     while stdout.by_ref().take(LONGEST_ANSWER).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
@@ -200,8 +218,8 @@ mod tests {
     #[test]
     fn a_tracker_that_never_answers_is_given_up() {
         let arguments = ["-c", "while read line; do :; done"].map(String::from).into();
-        let mut tracker =
-            ExternalTracker::start(&TrackerSpec { name: "mine".into(), program: "sh".into(), arguments }).unwrap();
+        let spec = TrackerSpec { name: "mine".into(), program: "sh".into(), arguments, survives_ctrl_c: false };
+        let mut tracker = ExternalTracker::start(&spec).unwrap();
         tracker.answer_time = Duration::ZERO;
         let error = tracker.follow(&[Cue::Query]).unwrap_err().to_string();
         assert!(error.starts_with("tracker `mine` gave no answer to `query`"), "{error}");

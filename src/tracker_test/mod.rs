@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn each_case_is_fair_and_needs_its_rule_and_no_later_one() {
-        let spec = TrackerSpec { name: String::new(), program: String::new(), arguments: Vec::new() };
+        let spec = TrackerSpec::default();
         for &rule in LerpRule::VARIANTS {
             for (index, script) in cases::scripts(rule).iter().enumerate() {
                 assert_eq!(last_rule(script), rule, "case {index}");
