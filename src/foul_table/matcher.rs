@@ -273,11 +273,11 @@ impl Matcher {
             });
             let fitting = neighbours.count() as f64 * width / (reach + reach.min(row.deviation_h));
             // A number allows a row only one of the fouls. Without numbers, only one of the rows' orders will do.
-            (fitting / if numbered { fouls.len() as f64 } else { f64::from(place) }).ln()
+            libm::log(fitting / if numbered { fouls.len() as f64 } else { f64::from(place) })
         });
         let is_in_force = (settings.padding, settings.boxes) == (given.padding, given.boxes);
         let shapes = if is_in_force { 1 } else { BoxRule::VARIANTS.len() * (PADDING_STEPS as usize + 1) };
-        rows.sum::<f64>().exp() * (Model::VARIANTS.len() * shapes) as f64
+        libm::exp(rows.sum()) * (Model::VARIANTS.len() * shapes) as f64
     }
 
     fn consider(&mut self, found: Match) {

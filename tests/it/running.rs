@@ -6,7 +6,7 @@ use crate::support::pcap;
 use crate::support::raknet::{RakNet, data, frame};
 use crate::support::script::Script;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 struct Running {
     child: Child,
@@ -16,7 +16,10 @@ struct Running {
 
 impl Running {
     fn start(sandbox: &Sandbox) -> Running {
-        let mut command = sandbox.command("analyze - --keys live.keys -o live.csv");
+        Running::of(&mut sandbox.command("analyze - --keys live.keys -o live.csv"))
+    }
+
+    fn of(command: &mut Command) -> Running {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Running { input: child.stdin.take(), output: BufReader::new(child.stdout.take().unwrap()), child }
     }
@@ -97,4 +100,27 @@ fn ctrl_c_gives_the_summary_and_the_files_and_a_missing_key_log_is_named() {
     assert_eq!(warnings.contains("Ctrl-C ended the input"), !is_ignored);
     assert!(warnings.contains("key file live.keys"), "{warnings}");
     assert_same(&sandbox.csv("live.csv"), &sandbox.rows("fight.pcap"), PLACE);
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_spares_the_tracker_that_the_open_fights_still_need() {
+    use std::os::unix::process::CommandExt;
+
+    let plain = |port| RakNet { key: None, port, ..RakNet::default() };
+    let mut all = [session("Early", plain(50_001), 90), session("Late", plain(50_002), 200)].concat();
+    all.sort_by_key(|datagram| datagram.micros);
+    // `Late` does not leave.
+    all.pop();
+    let sandbox = Sandbox::with_datagrams(&all);
+    sandbox.write("still.sh", "while read -r word rest; do [ $word != query ] || echo 0 0 0; done");
+    let mut command = sandbox.command("analyze - --jobs 1 -o live.csv --tracker");
+    let mut running = Running::of(command.arg("still=sh still.sh").process_group(0));
+    running.send(&std::fs::read(sandbox.path("fight.pcap")).unwrap());
+    running.wait_for("Early");
+    // A terminal sends it to the whole group.
+    sandbox.shell(&format!("kill -s INT -- -{}", running.child.id())).exits(0);
+    running.input = None;
+    running.end();
+    assert!(std::fs::read_to_string(sandbox.path("live.csv")).unwrap().contains("Late"));
 }

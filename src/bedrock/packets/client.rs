@@ -20,7 +20,7 @@ pub struct Aim {
 impl Aim {
     pub fn direction(self) -> DVec3 {
         let [pitch, yaw] = [self.pitch, self.yaw].map(|degrees| f64::from(degrees).to_radians());
-        DVec3::new(-yaw.sin() * pitch.cos(), -pitch.sin(), yaw.cos() * pitch.cos())
+        DVec3::new(-libm::sin(yaw) * libm::cos(pitch), -libm::sin(pitch), libm::cos(yaw) * libm::cos(pitch))
     }
 
     #[inline]

@@ -135,7 +135,7 @@ pub(crate) fn refine(clients: &[Client<'_>], histories: &[Vec<usize>], model: &C
         };
         // Beyond half a tick something else has added to the lag, and it may as well have added any amount.
         let from_plain = (lag.usual - plain).abs().min(Span::TICK / 2);
-        let chances: f64 = observations.chunks(32).map(|some| some.iter().map(chance).product::<f64>().ln()).sum();
+        let chances: f64 = observations.chunks(32).map(|some| libm::log(some.iter().map(chance).product())).sum();
         chances * OBSERVATION_WEIGHT - from_plain.as_millis() / PLAIN_SCALE.as_millis()
     };
     let best = |lags: &mut dyn Iterator<Item = Lag>| {

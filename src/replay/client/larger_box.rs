@@ -89,7 +89,7 @@ fn likeliest_growth(strays: &[Stray]) -> Option<f64> {
     }
     // The narrowest say most. Rounding the bands keeps those that are alike in their order.
     outside.sort_by_key(|fit| (fit.band() / NEAR) as u64);
-    let score = |growth: f64| outside.iter().map(|fit| fit.grown(growth).likelihood().ln()).sum::<f64>();
+    let score = |growth: f64| outside.iter().map(|fit| libm::log(fit.grown(growth).likelihood())).sum::<f64>();
     let candidates = outside.iter().take(MOST_CANDIDATES).map(|fit| fit.least.midpoint(fit.most));
     let (best, _) = candidates.map(|growth| (growth, score(growth))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let fitting = outside.iter().filter(|fit| fit.grown(best).is_exact());
@@ -120,6 +120,6 @@ fn are_proof(strays: &[Stray], growth: f64, kind: ClientKind) -> bool {
 
 /// Chernoff's bound on the chance that a search bends `count` or more of `of` strays onto a box.
 fn by_chance(count: usize, of: usize) -> f64 {
-    let part = |n: usize, chance: f64| if n == 0 { 0.0 } else { n as f64 * (chance * of as f64 / n as f64).ln() };
-    (part(count, BENT) + part(of - count, 1.0 - BENT)).exp()
+    let part = |n: usize, chance: f64| if n == 0 { 0.0 } else { n as f64 * libm::log(chance * of as f64 / n as f64) };
+    libm::exp(part(count, BENT) + part(of - count, 1.0 - BENT))
 }

@@ -310,6 +310,6 @@ impl Search<'_> {
                 (heaviest, is_best_exact) = (branch.weight, is_exact);
             }
         }
-        (if is_best_exact { Outcome::BestIsExact } else { outcome }, (after / before).ln())
+        (if is_best_exact { Outcome::BestIsExact } else { outcome }, libm::log(after / before))
     }
 }
