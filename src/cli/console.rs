@@ -59,6 +59,11 @@ impl Console {
     }
 }
 
+fn has_no_reader(error: &io::Error) -> bool {
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == ErrorKind::BrokenPipe || (cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED))
+}
+
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let write = || {
@@ -66,7 +71,7 @@ impl Write for Console {
             stdout.write_all(bytes).and_then(|()| stdout.flush())
         };
         match if self.progress.is_finished() { write() } else { self.progress.suspend(write) } {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => self.closed.store(true, Ordering::Relaxed),
+            Err(error) if has_no_reader(&error) => self.closed.store(true, Ordering::Relaxed),
             other => other?,
         }
         Ok(bytes.len())
