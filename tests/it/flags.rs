@@ -21,9 +21,11 @@ struct Duel {
     has_mouse_overs: bool,
     /// Mouse-overs off the box after the last attack.
     stares: u64,
+    /// As StartGame numbers it.
+    game_mode: u8,
 }
 
-const HONEST: Duel = Duel { range: 2.0, is_wide: false, has_mouse_overs: true, stares: 0 };
+const HONEST: Duel = Duel { range: 2.0, is_wide: false, has_mouse_overs: true, stares: 0, game_mode: 0 };
 const WIDE: Duel = Duel { is_wide: true, ..HONEST };
 /// Within the game's reach, and beyond Reach B's.
 const FAR: Duel = Duel { range: 2.95, ..HONEST };
@@ -37,6 +39,7 @@ impl Duel {
         let (feet, eye) = ([8.0, 64.0, 8.0], [8.0, 65.62, 7.6 - self.range]);
         let short_by = |blocks: f32| [8.0, 65.62, 7.6 - blocks];
         let mut script = Script::login(2225, 0, "Big Alex");
+        script.server(900, [packets::start_game(1, self.game_mode, 0)]);
         let end = 40 + ATTACKS * 4;
         for tick in 0..end + 30 {
             let said = match tick {
@@ -113,6 +116,14 @@ fn every_report_has_each_players_flags_and_nothing_of_the_other_check() {
             assert!(!text.contains(foreign), "{foreign}");
         }
     }
+}
+
+#[test]
+fn a_long_reach_is_unexplained_unless_creative_mode_exempts_it() {
+    let flags = |game_mode| report(&Duel { range: 4.0, game_mode, ..HONEST }.sandbox(), "")["flags"].clone();
+    let survival = flags(0);
+    assert!(!items(&survival).is_empty() && items(&survival).iter().all(|flag| flag["cause"] == "unexplained"));
+    assert!(items(&flags(1)).is_empty());
 }
 
 #[test]

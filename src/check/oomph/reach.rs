@@ -5,9 +5,9 @@ use super::tracker::{Sight, Track};
 use super::{Applies, REACH_A, REACH_B, Reading, exemption};
 use crate::check::{Case, Cause, Deviation, Effects, Evidence, Judgement, Rule, Ruling, Trial};
 use crate::replay::client::Standing;
-use crate::replay::{Lerp, Positions, View, camera};
+use crate::replay::{Lerp, Positions, Reach, View, camera};
 use crate::settings::Settings;
-use crate::timeline::{Attack, ClientKind, Detail, Input};
+use crate::timeline::{Attack, ClientKind, Detail, Doubt, Input, Range};
 
 const LIMIT: f64 = 2.9;
 /// Reach A fails only if some ray is longer than this, too.
@@ -36,6 +36,10 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
         let is_later_in_tick =
             detail.inputs[next].is_some_and(|it| it.first_attack.is_some_and(|first| first != attack.number));
         let Some(applies) = applies.filter(|_| !is_later_in_tick && !matches!(sight, Sight::Removed)) else { continue };
+        let range = attack.arm.map(|arm| arm.range);
+        if range == Some(Range::Creative) {
+            continue;
+        }
         let (Sight::Known(target), Sight::Known(moved), Some(inputs)) =
             (sight, track.at(tick.at), around(detail, next))
         else {
@@ -59,7 +63,8 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
             let cause =
                 evidence.map_or(Cause::Uncertain, |it| cause(attack, target.positions, &it, fails_at, settings));
             let mut effects = applies.effects(excess > 0.0);
-            if !target.is_size_sure && applies != Applies::No {
+            let may_be_creative = range == Some(Range::Unknown(Doubt::Mode));
+            if (!target.is_size_sure || may_be_creative) && applies != Applies::No {
                 effects = Effects { likely: effects.likely, ..Effects::UNKNOWN };
             }
             judgement.trials.push(Trial { rule, at: tick.at, attack: Some(attack.number), effects, value, cause });
@@ -86,7 +91,10 @@ fn cause(
     settings: &Settings,
 ) -> Cause {
     let Evidence { click, client, .. } = *evidence;
+    let judged_size = Some(evidence.server.size).filter(|_| !evidence.server.view.shape.assumed);
+    let is_too_long = Reach::of(attack, click, judged_size, settings).and_then(Reach::proven).is_some();
     let kind = match client.standing {
+        _ if is_too_long => return Cause::Unexplained,
         Standing::Outside(_) => return Cause::Unexplained,
         Standing::OnBoxOf(kind) if camera::distance(attack, click.point) <= settings.reach + click.tolerance() => kind,
         Standing::OnBoxOf(_) | Standing::Unsure => return Cause::Uncertain,
