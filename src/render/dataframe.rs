@@ -23,8 +23,8 @@ use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-/// Rows in a Parquet row group: enough to compress well, and about 4 MB while they wait.
-const BATCH_ROWS: usize = 4096;
+/// Rows in a Parquet row group: enough to compress well, and about 2 MB while they wait.
+const BATCH_ROWS: usize = 2048;
 
 enum Writer<W: Write> {
     Csv(BatchedWriter<W>),

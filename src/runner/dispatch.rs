@@ -6,7 +6,7 @@ use crossbeam_channel::{Receiver, Sender};
 use std::ops::Range;
 
 /// Shared among the workers. A large chunk holds many datagrams of each session, which its worker then takes together.
-const ALL_CHUNKS_SIZE: usize = 3 << 20;
+const ALL_CHUNKS_SIZE: usize = 2 << 20;
 const SMALLEST_CHUNK: usize = 256 << 10;
 
 /// A call to a shard, put off until its worker has the chunk.

@@ -34,7 +34,7 @@ use worker::WorkerOutput;
 
 /// For the same memory, few large chunks are faster than many small ones.
 const CHUNKS_AHEAD: usize = 1;
-const OUTPUTS_AHEAD: usize = 16;
+const OUTPUTS_AHEAD: usize = 8;
 /// Bytes of memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 4 << 20;
 

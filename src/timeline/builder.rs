@@ -313,6 +313,7 @@ impl Timeline {
     pub(crate) fn idle_until(&mut self, now: Timestamp) {
         self.forget(now);
         self.actors.shrink();
+        self.open.values_mut().for_each(|fight| fight.attacks.shrink_to_fit());
     }
 
     fn forget(&mut self, now: Timestamp) {
