@@ -36,6 +36,16 @@ fn losses_in_a_row_behind_a_distant_proxy_prove_nothing() {
 }
 
 #[test]
+fn clicks_on_one_stale_box_are_no_larger_box() {
+    assert_eq!(simulator::run(300_675..300_676, 1).total(summary::UNEXPLAINED_IF_SHORT).part, 0);
+}
+
+#[test]
+fn a_lag_that_varies_by_a_tick_clears_no_drawn_client() {
+    assert_eq!(simulator::run(300_467..300_468, 1).total(summary::ENLARGED_EXPLAINED).part, 0);
+}
+
+#[test]
 #[ignore = "runs the benchmark in this build: SIMULATE='200 0' cargo test simulate_as_asked -- --ignored --nocapture"]
 fn simulate_as_asked() {
     let words = std::env::var("SIMULATE").unwrap_or_else(|_| "100".to_owned());

@@ -67,11 +67,13 @@ impl Trial {
     }
 
     fn fit(&self) -> ClientFit {
+        // With a lag that varies by more than this, a drawn box can be put under nearly any click.
+        let is_steady = self.model.lag.spread <= Span::TICK / 2;
         match self.model.kind {
             ClientKind::Snap if self.fits_over(50) => ClientFit::Snap,
             ClientKind::Lerp if self.fits_over(50) => ClientFit::Lerp,
             // A whole tick's travel fits it, and so do over half the clicks on a larger box.
-            ClientKind::Drawn if self.fits_over(80) && self.telling >= LEAST_MISFITS => ClientFit::Drawn,
+            ClientKind::Drawn if self.fits_over(80) && self.telling >= LEAST_MISFITS && is_steady => ClientFit::Drawn,
             _ if self.telling >= LEAST_MISFITS => ClientFit::Neither,
             _ => ClientFit::Unknown,
         }

@@ -11,6 +11,7 @@ use super::search::Effort;
 use crate::replay::{ClickKind, Hitbox};
 use crate::settings::Settings;
 use crate::timeline::{ClientKind, ClientModel};
+use glam::DVec3;
 
 /// The least enlargement that is looked for, in blocks.
 const LEAST_GROWTH: f64 = 2.0 * NEAR;
@@ -69,12 +70,21 @@ fn plain_strays(clients: &[Client<'_>], model: &ClientModel) -> Vec<Stray> {
 fn strays(clients: &[Client<'_>], histories: &[Vec<usize>], model: &ClientModel) -> Vec<Stray> {
     let mut strays = Vec::new();
     for (client, history) in clients.iter().zip(histories) {
+        // For each face, how far out its last stray was.
+        let mut planes: Vec<(DVec3, f64)> = Vec::new();
         client.replay(history, |click, holding| {
             let view = &holding.view;
             let fit = Fit::of(click, view, model.kind, client.settings.client_padding);
             let is_stray = click.kind == ClickKind::World && view.placed && !view.shape.assumed && !fit.is_near();
             if let Some(size) = view.shape.size.filter(|_| is_stray) {
                 let outward = Hitbox::new(view.aimed_between(model.kind).1, size, 0.0).nearest_face(click.point);
+                // A client whose moves are held up clicks one stale box again and again, which is one piece of evidence.
+                let plane = outward.dot(click.point);
+                let last = planes.extract_if(.., |(face, _)| *face == outward).next();
+                planes.push((outward, plane));
+                if last.is_some_and(|(_, last)| (last - plane).abs() <= NEAR) {
+                    return;
+                }
                 strays.push(Stray { fit, advance: outward.dot(view.newest - view.lerp.previous) });
             }
         });
