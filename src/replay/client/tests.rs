@@ -214,6 +214,12 @@ fn a_larger_box_is_measured_and_blamed_only_for_its_own_clicks() {
 }
 
 #[test]
+fn a_box_that_is_barely_larger_is_seen() {
+    let (calibration, _) = audit(&duel(ClientKind::Lerp, Span::millis(30), |_| 0.112));
+    assert!(calibration.model.larger_padding.is_some_and(|padding| (padding - 0.112).abs() < 1e-3));
+}
+
+#[test]
 fn a_client_that_only_trails_further_is_not_taken_for_a_larger_box() {
     let mut fight = fight(400, walking);
     (60..390).step_by(4).for_each(|k| attack(&mut fight, k, walking(k as f64) + DVec3::new(-1.13, 1.5, 0.0)));
