@@ -91,7 +91,7 @@ fn cause(
     settings: &Settings,
 ) -> Cause {
     let Evidence { click, client, .. } = *evidence;
-    let judged_size = Some(evidence.server.size).filter(|_| !evidence.server.view.shape.assumed);
+    let judged_size = (!evidence.server.view.shape.assumed).then_some(evidence.server.size);
     let is_too_long = Reach::of(attack, click, judged_size, settings).and_then(Reach::proven).is_some();
     let kind = match client.standing {
         _ if is_too_long => return Cause::Unexplained,
