@@ -25,7 +25,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("Markdown, `--all`", "analyze duel.pcap --all -o out.md", "duel"),
     ("`--per player`", "analyze duel.pcap --per player -o out.parquet", "duel"),
     ("`--check oomph`", "analyze duel.pcap --check oomph -o out.parquet", "duel"),
-    ("An appeal", "analyze duel.pcap --attacker LerpClient --since 00:00Z --redact -o out.html", "duel"),
+    ("An appeal", "analyze duel.pcap --attacker LerpClient --since 2027-01-04T00:00Z --redact -o out.html", "duel"),
     ("`compare`, of two such", "compare duel.pcap duel.pcap.zst", "duel"),
     ("`inspect`", "inspect duel.pcap", "duel"),
     ("`explain`", "explain duel.pcap --fight 1 --attack 10", "duel"),
