@@ -56,6 +56,11 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Whether the clicks have shown the model to be right, on the game's box or on a larger one.
+    pub(crate) fn is_established(&self) -> bool {
+        self.fit.kind().is_some() || self.model.larger_padding.is_some()
+    }
+
     pub fn holds_for(&self, settings: &Settings) -> bool {
         (self.client_padding, self.place_when_unloaded) == (settings.client_padding, settings.place_when_unloaded)
     }

@@ -86,7 +86,7 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
 
     let mut best = likeliest(clients, &candidates);
     // While the target only flees, a drawn box that is larger looks much like one that lags more.
-    let is_doubtful = best.model.kind == ClientKind::Drawn
+    let is_doubtful = best.fit() == ClientFit::Drawn
         && best.model.larger_padding.is_none()
         && candidates.iter().any(|&model| {
             model.kind == ClientKind::Drawn && larger_box::evidence_if_always(clients, model) > Some(best.evidence)
@@ -115,7 +115,7 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
         model.lag.spread = model.lag.spread.max(best.model.lag.spread);
     }
     let Settings { client_padding, place_when_unloaded, .. } = *settings;
-    let fit = if is_doubtful && best.fit() == ClientFit::Drawn { ClientFit::Neither } else { best.fit() };
+    let fit = if is_doubtful { ClientFit::Neither } else { best.fit() };
     Calibration { fit, model, client_padding, place_when_unloaded }
 }
 

@@ -157,8 +157,7 @@ struct Estimate {
 impl Estimate {
     fn new(client: &Client<'_>, calibration: &Calibration) -> Estimate {
         let ClientModel { lag, larger_padding, .. } = calibration.model;
-        let is_established = calibration.fit.kind().is_some() || larger_padding.is_some();
-        let effort = if is_established { Effort::Patient } else { Effort::Thorough };
+        let effort = if calibration.is_established() { Effort::Patient } else { Effort::Thorough };
         // Too few clicks to show a kind of client are too few to overrule the timing.
         let history = if client.is_in_doubt && calibration.fit != ClientFit::Unknown {
             search(client, &calibration.model, effort).history
@@ -215,10 +214,9 @@ fn plausible(
     likely: &[usize],
     calibration: &Calibration,
 ) -> (Vec<usize>, Vec<usize>) {
-    let ClientModel { lag, larger_padding, .. } = calibration.model;
+    let lag = calibration.model.lag;
     // Clicks show the lag to within a tick at worst. Without them it can be a whole send timer longer.
-    let is_fitted = calibration.fit.kind().is_some() || larger_padding.is_some();
-    let doubt = if is_fitted { Span::TICK / 4 } else { Span::TICK };
+    let doubt = if calibration.is_established() { Span::TICK / 4 } else { Span::TICK };
     let history = |usual, bar, outer: fn(usize, usize) -> usize| {
         let has_come = |event, slot: &_| client.timing.still_to_come(event, slot, Lag { usual, ..lag }) < bar;
         let mut history = history_where(&client.slots, bounds, has_come);

@@ -45,7 +45,7 @@ pub(crate) fn by_fit(client: &Client<'_>, click: &Click, holding: &Holding, cali
     let Calibration { fit, model, .. } = *calibration;
     let honest = |kind| Fit::of(click, &holding.view, kind, client.settings.client_padding);
     // A search puts some of any clicks on a box. That explains them only where it puts most on one.
-    let is_established = fit.kind().is_some() || model.larger_padding.is_some();
+    let is_established = calibration.is_established();
     let on_larger =
         |padding| click.kind == ClickKind::World && Fit::of(click, &holding.view, model.kind, padding).is_near();
     match (is_established && honest(model.kind).is_near(), model.larger_padding.is_some_and(on_larger)) {
