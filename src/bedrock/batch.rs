@@ -86,17 +86,26 @@ impl Unpacker {
     fn inflate(&mut self, data: &[u8]) -> Result<&[u8], BatchError> {
         // Some servers flush without a final block, which libdeflate insists on. After a final one this is not read.
         const EMPTY_FINAL_BLOCK: [u8; 5] = [0x01, 0x00, 0x00, 0xff, 0xff];
+        // libdeflate leaves its fast loop this far from the end of its input.
+        const MARGIN: [u8; 32] = [0; 32];
+        // Given 8 KiB of room, it builds larger tables than so short a batch repays.
+        const SHORT_BATCH: usize = 1 << 10;
+        const LITTLE_ROOM: usize = (8 << 10) - 1;
         data.clone_into(&mut self.input);
         self.input.extend(EMPTY_FINAL_BLOCK);
+        self.input.extend(MARGIN);
+        let mut room = if data.len() < SHORT_BATCH { LITTLE_ROOM } else { self.buffer.len() };
         loop {
-            match self.inflater.deflate_decompress(&self.input, &mut self.buffer) {
+            match self.inflater.deflate_decompress(&self.input, &mut self.buffer[..room]) {
                 Ok(written) => return Ok(&self.buffer[..written]),
                 Err(DecompressionError::BadData) => return Err(BatchError::Corrupt),
+                Err(DecompressionError::InsufficientSpace) if room < self.buffer.len() => {}
                 Err(DecompressionError::InsufficientSpace) => {
-                    BATCH_SIZE.check(self.buffer.len() + 1).map_err(BatchError::Limit)?;
-                    self.buffer = vec![0; (self.buffer.len() * 4).min(BATCH_SIZE.most)];
+                    BATCH_SIZE.check(room + 1).map_err(BatchError::Limit)?;
+                    self.buffer = vec![0; (room * 4).min(BATCH_SIZE.most)];
                 }
             }
+            room = self.buffer.len();
         }
     }
 

@@ -9,6 +9,7 @@ use ctr::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use ring::digest::{Context, SHA256};
 
 pub(crate) const CHECKSUM_SIZE: usize = 8;
+const AHEAD: usize = 1024;
 
 /// Where a batch lies in its direction's stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,9 @@ pub(crate) fn verify<'a>(key: &SessionKey, count: u64, plain: &'a [u8]) -> Optio
 pub(crate) struct Decryptor {
     key: SessionKey,
     stream: Keystream,
+    /// The stream, made ahead: most batches are so short that starting AES costs more than running it.
+    ahead: [u8; AHEAD],
+    used: usize,
     pub position: Position,
 }
 
@@ -64,7 +68,7 @@ impl Decryptor {
     pub(crate) fn new(key: SessionKey, position: Position) -> Decryptor {
         let mut stream = Keystream::new(&key);
         stream.0.seek(position.offset);
-        Decryptor { key, stream, position }
+        Decryptor { key, stream, ahead: [0; AHEAD], used: AHEAD, position }
     }
 
     /// Moves past the batch whether or not it verifies: a corrupt batch keeps its length and count.
@@ -74,10 +78,25 @@ impl Decryptor {
             buffer.resize(sealed.len(), 0);
         }
         let plain = &mut buffer[..sealed.len()];
-        self.stream.0.apply_keystream_b2b(sealed, plain);
+        self.decrypt(sealed, plain);
         let count = self.position.count;
         self.position = self.position.after(1, sealed.len() as u64);
         verify(&self.key, count, plain)
+    }
+
+    #[inline]
+    fn decrypt(&mut self, mut sealed: &[u8], mut plain: &mut [u8]) {
+        while !sealed.is_empty() {
+            if self.used == AHEAD {
+                self.stream.0.write_keystream(&mut self.ahead);
+                self.used = 0;
+            }
+            let length = sealed.len().min(AHEAD - self.used);
+            for (plain, (sealed, stream)) in plain.iter_mut().zip(sealed.iter().zip(&self.ahead[self.used..])) {
+                *plain = sealed ^ stream;
+            }
+            (sealed, plain, self.used) = (&sealed[length..], &mut plain[length..], self.used + length);
+        }
     }
 }
 
@@ -126,5 +145,16 @@ mod tests {
             assert_eq!(decryptor.open(&hex::decode(sealed).unwrap(), &mut Vec::new()), Some(&[0xff, 1, 4][..]));
         }
         assert_eq!(decryptor.open(&[0; 11], &mut Vec::new()), None);
+    }
+
+    #[test]
+    fn batches_of_any_length_meet_the_same_stream_from_any_offset() {
+        let mut decryptor = Decryptor::new(testing::KEY, Position { offset: 5, count: 0 });
+        for length in [1, AHEAD - 1, 0, AHEAD, 7, 3 * AHEAD + 2] {
+            let (mut expected, mut plain) = (vec![1; length], Vec::new());
+            Keystream::new(&testing::KEY).apply_at(decryptor.position.offset, &mut expected);
+            decryptor.open(&vec![1; length], &mut plain);
+            assert_eq!(plain, expected);
+        }
     }
 }

@@ -11,6 +11,8 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 /// An address and port in a form that is quick to compare and hash. IPv4 is mapped into IPv6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// Aligned, it would take 32 bytes, and the headers of the frames in the time window would outweigh their payloads.
+#[repr(Rust, packed(4))]
 pub struct Endpoint {
     ip: u128,
     port: u16,

@@ -57,7 +57,10 @@ impl fmt::Display for Rule {
 pub(crate) type ByRule<T> = BTreeMap<&'static str, T>;
 
 pub(crate) fn by_rule<T>(rules: &[Rule], mut value: impl FnMut(Rule) -> T) -> ByRule<T> {
-    rules.iter().map(|&rule| (rule.name, value(rule))).collect()
+    // `collect` would compile a sort for each caller.
+    let mut values = ByRule::new();
+    values.extend(rules.iter().map(|&rule| (rule.name, value(rule))));
+    values
 }
 
 /// A value for each rule of a check. It has a fixed size, since every attack holds several.

@@ -81,9 +81,9 @@ impl<T: ExtraTrackers> Auditor<T> {
             Some(stored) => stored,
             None => {
                 let mut sample = Sample::default();
-                for (fight, _) in &fights {
+                for (fight, _) in &mut fights {
                     if !sample.is_full() {
-                        sample.add(&*store.read(&fight.handle)?, &facts, settings);
+                        sample.add(&*store.read(&mut fight.handle)?, &facts, settings);
                     }
                 }
                 sample.calibrate(&facts, settings)
@@ -92,20 +92,20 @@ impl<T: ExtraTrackers> Auditor<T> {
 
         // Every record carries the session's verdict, so every fight is examined before any is reported.
         let (mut survey, mut kept, mut weight) = (Survey::new(facts, calibration, settings), Vec::new(), 0);
-        let mut starts = Vec::with_capacity(fights.len());
-        for (place, (fight, _)) in fights.iter().enumerate() {
-            let fight = store.read(&fight.handle)?;
+        let (mut starts, is_alone) = (Vec::with_capacity(fights.len()), fights.len() == 1);
+        for (place, (fight, _)) in fights.iter_mut().enumerate() {
+            let fight = store.read(&mut fight.handle)?;
             starts.push(fight.first_attack().at);
             let examined = survey.add(&fight, place, settings);
             weight += examined.weight();
-            if weight <= MOST_KEPT || fights.len() == 1 {
+            if weight <= MOST_KEPT || is_alone {
                 kept.push(examined);
             }
         }
         // A watch is saved with the last fight that starts before it, or else with the first.
         let mut carried: BTreeMap<usize, Vec<S::Handle>> = BTreeMap::new();
-        for handle in watches {
-            let watch = store.read(&handle)?;
+        for mut handle in watches {
+            let watch = store.read(&mut handle)?;
             survey.watch(&watch, None, settings);
             let place = starts.partition_point(|&start| start < watch.mouse_overs()[0].at).saturating_sub(1);
             if *depth == Depth::Trace && !fights.is_empty() {

@@ -13,7 +13,7 @@ pub(crate) trait FightStore {
     fn put(&mut self, fight: Fight) -> io::Result<Self::Handle>;
     /// For a fight that is about to be read again, and so is not worth moving out of memory.
     fn put_briefly(&mut self, fight: Fight) -> Self::Handle;
-    fn read<'a>(&mut self, handle: &'a Self::Handle) -> io::Result<Cow<'a, Fight>>;
+    fn read<'a>(&mut self, handle: &'a mut Self::Handle) -> io::Result<Cow<'a, Fight>>;
     fn take(&mut self, handle: Self::Handle) -> io::Result<Fight>;
 
     fn discard(&mut self, handles: impl IntoIterator<Item = Self::Handle>) -> io::Result<()> {
@@ -35,7 +35,7 @@ impl FightStore for MemoryStore {
         fight
     }
 
-    fn read<'a>(&mut self, handle: &'a Fight) -> io::Result<Cow<'a, Fight>> {
+    fn read<'a>(&mut self, handle: &'a mut Fight) -> io::Result<Cow<'a, Fight>> {
         Ok(Cow::Borrowed(handle))
     }
 

@@ -4,31 +4,27 @@
 //! operations to the build.
 
 use super::Sink;
+use super::parquet::Parquet;
 use crate::engine::FightReport;
 use crate::model::Timestamp;
 use crate::report::columns::{AttackRow, Column, Values, columns};
 use crate::report::totals::{Cell, Per, Row, Totals};
 use crate::report::{Context, Summary};
 use polars_arrow::array::{ArrayRef, BooleanArray, MutableBinaryViewArray, PrimitiveArray, Utf8ViewArray};
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
-use polars_arrow::record_batch::RecordBatch;
+use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
 use polars_core::prelude::{DataFrame, PolarsError, PolarsResult, Series};
 use polars_io::SerWriter;
 use polars_io::csv::write::{BatchedWriter, CsvWriter};
-use polars_parquet::write::{
-    CompressionOptions, Encoding, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions, row_group_iter,
-    schema_to_metadata_key,
-};
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-/// Rows in a Parquet row group: enough to compress well, and about 2 MB while they wait.
-const BATCH_ROWS: usize = 2048;
+/// Enough to make a call to polars cheap, and about 1 MB of records while they wait.
+const BATCH_ROWS: usize = 1024;
 
 enum Writer<W: Write> {
     Csv(BatchedWriter<W>),
-    Parquet { file: Box<FileWriter<W>>, settings: String },
+    Parquet(Box<Parquet<W>>),
 }
 
 type Pending = (Arc<FightReport>, usize);
@@ -135,12 +131,8 @@ impl Kind {
     }
 }
 
-fn height(batch: &Batch<'_>) -> usize {
-    batch.first().map_or(0, |(_, array)| array.len())
-}
-
 fn frame(batch: Batch<'_>) -> PolarsResult<DataFrame> {
-    let height = height(&batch);
+    let height = batch.first().map_or(0, |(_, array)| array.len());
     let columns = batch.into_iter().map(|(name, array)| Series::from_arrow(name.into(), array).map(Into::into));
     DataFrame::new(height, columns.collect::<PolarsResult<_>>()?)
 }
@@ -153,14 +145,7 @@ impl<W: Write> Writer<W> {
             return Ok(Writer::Csv(writer.batched(frame(empty)?.schema())?));
         }
         let fields = empty.into_iter().map(|(name, array)| Field::new(name.into(), array.dtype().clone(), true));
-        let options = WriteOptions {
-            statistics: StatisticsOptions::empty(),
-            version: Version::V1,
-            compression: CompressionOptions::Snappy,
-            data_page_size: None,
-        };
-        let file = FileWriter::try_new(out, fields.collect::<ArrowSchema>(), options)?;
-        Ok(Writer::Parquet { file: Box::new(file), settings: context.settings.to_profile() })
+        Ok(Writer::Parquet(Box::new(Parquet::new(out, fields.collect(), context.settings.to_profile())?)))
     }
 
     fn kind(&self) -> Kind {
@@ -168,26 +153,16 @@ impl<W: Write> Writer<W> {
     }
 
     fn write(&mut self, batch: Batch<'_>) -> PolarsResult<()> {
-        let file = match self {
-            Writer::Csv(writer) => return writer.write_batch(&frame(batch)?),
-            Writer::Parquet { file, .. } => file,
-        };
-        let height = height(&batch);
-        let arrays: Vec<ArrayRef> = batch.into_iter().map(|(_, array)| array).collect();
-        // Dictionaries take longer to try than the rest of the writing, and Snappy finds the repeats anyway.
-        let encodings = arrays.iter().map(|_| vec![Encoding::Plain]).collect();
-        let batch = RecordBatch::try_new(height, Arc::new(file.schema().clone()), arrays)?;
-        let group = row_group_iter(batch, encodings, file.parquet_schema().fields().to_vec(), file.options());
-        file.write(height as u64, group)
+        match self {
+            Writer::Csv(writer) => writer.write_batch(&frame(batch)?),
+            Writer::Parquet(writer) => writer.add(batch.into_iter().map(|(_, array)| array)),
+        }
     }
 
     fn finish(&mut self) -> PolarsResult<()> {
         match self {
             Writer::Csv(writer) => writer.finish(),
-            Writer::Parquet { file, settings } => {
-                let settings = KeyValue { key: "hitaudit.settings".to_owned(), value: Some(settings.clone()) };
-                file.end(Some(vec![schema_to_metadata_key(file.schema()), settings])).map(drop)
-            }
+            Writer::Parquet(writer) => writer.finish(),
         }
     }
 }
@@ -242,8 +217,7 @@ impl<W: Write> Sums<W> {
 impl<W: Write> Sink for Sums<W> {
     fn fight(&mut self, fight: &Arc<FightReport>) -> io::Result<()> {
         self.ready.extend(self.totals.add(fight));
-        // These rows carry their names, which makes them several times an attack's size.
-        if self.ready.len() < BATCH_ROWS / 4 { Ok(()) } else { self.write_ready() }
+        if self.ready.len() < BATCH_ROWS { Ok(()) } else { self.write_ready() }
     }
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {

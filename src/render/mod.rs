@@ -8,6 +8,7 @@ mod json;
 mod json_stream;
 mod junit;
 mod page;
+mod parquet;
 mod tables;
 
 pub(crate) use inspect::Inspection;

@@ -34,7 +34,8 @@ use worker::WorkerOutput;
 
 /// For the same memory, few large chunks are faster than many small ones.
 const CHUNKS_AHEAD: usize = 1;
-const OUTPUTS_AHEAD: usize = 8;
+/// Over all workers, and enough for them to go on while a row group is written.
+const BUNDLES_AHEAD: usize = 12;
 /// Bytes of memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 4 << 20;
 
@@ -81,13 +82,13 @@ pub(crate) fn run<E: From<RunError>>(
     let (recycle, recycled) = unbounded();
     for _ in 0..workers.count.get() {
         let (chunk_sender, chunks) = bounded(CHUNKS_AHEAD);
-        let (output_sender, output) = bounded(OUTPUTS_AHEAD);
+        let (output_sender, output) = bounded(BUNDLES_AHEAD.div_ceil(workers.count.get()));
         let (options, trackers, recycle) = (options.clone(), workers.trackers.clone(), recycle.clone());
         let spool = Spool::new(SPOOL_ROOM / workers.count);
         let work = move || worker::run(Shard::new(options, spool, trackers), &chunks, &recycle, &output_sender);
         threads.push(spawn("worker", work)?);
         chunk_senders.push(chunk_sender);
-        outputs.push(output);
+        outputs.push(Outputs { bundles: output, unread: Default::default() });
     }
     let (order_sender, order) = unbounded();
     let dispatcher = Dispatcher::new(chunk_senders, recycled, order_sender);
@@ -97,10 +98,10 @@ pub(crate) fn run<E: From<RunError>>(
     for next in order {
         match next {
             NextOutput::File(report) => consume(Event::File(report))?,
-            NextOutput::Session { worker } => relay_session(&outputs[worker], &mut collator, &mut consume)?,
+            NextOutput::Session { worker } => relay_session(&mut outputs[worker], &mut collator, &mut consume)?,
         }
     }
-    drain(&outputs)?;
+    drain(outputs.into_iter().map(|outputs| outputs.bundles))?;
     threads.into_iter().try_for_each(|thread| thread.join().map_err(|_| RunError::Bug.into()))
 }
 
@@ -108,14 +109,31 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<
     thread::Builder::new().name(name.into()).spawn(work).map_err(RunError::Thread)
 }
 
+/// What one worker has sent.
+struct Outputs {
+    bundles: Receiver<WorkerOutput>,
+    unread: std::vec::IntoIter<ShardOutput>,
+}
+
+impl Outputs {
+    fn next(&mut self) -> Result<ShardOutput, RunError> {
+        loop {
+            match self.unread.next() {
+                Some(output) => return Ok(output),
+                None => self.unread = self.bundles.recv().map_err(|_| RunError::Bug)??.into_iter(),
+            }
+        }
+    }
+}
+
 /// Passes on the events of the next session that this worker closes.
 fn relay_session<E: From<RunError>>(
-    outputs: &Receiver<WorkerOutput>,
+    outputs: &mut Outputs,
     collator: &mut Collator,
     consume: &mut impl FnMut(Event) -> Result<(), E>,
 ) -> Result<(), E> {
     loop {
-        let output = outputs.recv().map_err(|_| RunError::Bug)??;
+        let output = outputs.next()?;
         let is_last = matches!(output, ShardOutput::Closed { .. });
         if let Some(event) = collator.collate(output) {
             consume(event)?;
@@ -127,8 +145,8 @@ fn relay_session<E: From<RunError>>(
 }
 
 /// A failure stops the reader before it announces its sessions, so it can lie behind any worker's unclaimed outputs.
-fn drain(outputs: &[Receiver<WorkerOutput>]) -> Result<(), RunError> {
-    outputs.iter().flatten().try_for_each(|output| output.map(drop))
+fn drain(outputs: impl IntoIterator<Item = Receiver<WorkerOutput>>) -> Result<(), RunError> {
+    outputs.into_iter().flatten().try_for_each(|output| output.map(drop))
 }
 
 #[cfg(test)]
@@ -137,12 +155,12 @@ mod tests {
 
     #[test]
     fn a_failure_is_found_behind_other_leftovers() {
-        let end = || Ok(ShardOutput::Closed { fights: 1 });
+        let end = || Ok(vec![ShardOutput::Closed { fights: 1 }]);
         let outputs = [[end(), end()], [end(), Err(RunError::Bug)]].map(|leftovers| {
             let (sender, output) = unbounded();
             leftovers.into_iter().for_each(|leftover| assert!(sender.send(leftover).is_ok()));
             output
         });
-        assert!(matches!(drain(&outputs), Err(RunError::Bug)));
+        assert!(matches!(drain(outputs), Err(RunError::Bug)));
     }
 }

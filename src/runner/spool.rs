@@ -6,9 +6,18 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+/// An audit reads each fight up to three times. So one that is read stays in memory, up to this far beyond the room.
+const OVERDRAFT: isize = 2 << 20;
+
 pub(crate) enum Spooled {
     Memory(Box<Fight>),
-    Disk { offset: u64, length: usize },
+    Disk(Place),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    offset: u64,
+    length: usize,
 }
 
 pub(crate) struct Spool {
@@ -35,6 +44,14 @@ impl Spool {
     pub(crate) fn new(room: usize) -> Spool {
         Spool { room: room.cast_signed(), file: None, end: 0, on_disk: 0, buffer: Vec::new() }
     }
+
+    fn load(&mut self, Place { offset, length }: Place) -> io::Result<Fight> {
+        let file = self.file.as_mut().ok_or(io::ErrorKind::NotFound)?;
+        self.buffer.resize(length, 0);
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut self.buffer)?;
+        postcard::from_bytes(&self.buffer).map_err(io::Error::other)
+    }
 }
 
 impl FightStore for Spool {
@@ -57,35 +74,38 @@ impl FightStore for Spool {
         };
         file.seek(SeekFrom::Start(self.end))?;
         file.write_all(&self.buffer)?;
-        let place = Spooled::Disk { offset: self.end, length: self.buffer.len() };
+        let place = Place { offset: self.end, length: self.buffer.len() };
         self.end += self.buffer.len() as u64;
         self.on_disk += 1;
-        Ok(place)
+        Ok(Spooled::Disk(place))
     }
 
-    fn read<'a>(&mut self, spooled: &'a Spooled) -> io::Result<Cow<'a, Fight>> {
-        match (spooled, &mut self.file) {
-            (Spooled::Memory(fight), _) => Ok(Cow::Borrowed(fight)),
-            (&Spooled::Disk { offset, length }, Some(file)) => {
-                self.buffer.resize(length, 0);
-                file.seek(SeekFrom::Start(offset))?;
-                file.read_exact(&mut self.buffer)?;
-                postcard::from_bytes(&self.buffer).map(Cow::Owned).map_err(io::Error::other)
-            }
-            (Spooled::Disk { .. }, None) => Err(io::ErrorKind::NotFound.into()),
+    fn read<'a>(&mut self, spooled: &'a mut Spooled) -> io::Result<Cow<'a, Fight>> {
+        if let Spooled::Disk(place) = *spooled
+            && self.room > -OVERDRAFT
+        {
+            let fight = self.take(Spooled::Disk(place))?;
+            *spooled = self.put_briefly(fight);
+        }
+        match spooled {
+            Spooled::Memory(fight) => Ok(Cow::Borrowed(fight)),
+            Spooled::Disk(place) => self.load(*place).map(Cow::Owned),
         }
     }
 
     fn take(&mut self, spooled: Spooled) -> io::Result<Fight> {
-        if let Spooled::Memory(fight) = spooled {
-            self.room += footprint(&fight);
-            return Ok(*fight);
+        match spooled {
+            Spooled::Memory(fight) => {
+                self.room += footprint(&fight);
+                Ok(*fight)
+            }
+            Spooled::Disk(place) => {
+                self.on_disk -= 1;
+                if self.on_disk == 0 {
+                    self.end = 0;
+                }
+                self.load(place)
+            }
         }
-        let fight = self.read(&spooled)?.into_owned();
-        self.on_disk -= 1;
-        if self.on_disk == 0 {
-            self.end = 0;
-        }
-        Ok(fight)
     }
 }

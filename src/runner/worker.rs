@@ -6,9 +6,13 @@ use super::external::TrackerSpec;
 use super::spool::Spool;
 use crate::engine::{Shard, ShardError, ShardOutput};
 use crossbeam_channel::{Receiver, Sender};
+use std::hint::black_box;
 
 /// An error is the last that a worker sends.
-pub(crate) type WorkerOutput = Result<ShardOutput, RunError>;
+pub(crate) type WorkerOutput = Result<Vec<ShardOutput>, RunError>;
+
+/// Outputs go in bundles of about this many attacks, so a worker can run ahead by a fixed amount of memory.
+const BUNDLE: usize = 512;
 
 type WorkerShard = Shard<Spool, Vec<TrackerSpec>>;
 
@@ -18,21 +22,43 @@ pub(crate) fn run(
     recycle: &Sender<WorkChunk>,
     out: &Sender<WorkerOutput>,
 ) {
-    let error = match serve(shard, chunks, recycle, out) {
+    let mut outbox = Outbox { out, bundle: Vec::new(), weight: 0 };
+    let error = match serve(shard, chunks, recycle, &mut outbox) {
         Ok(()) | Err(ShardError::Disconnected) => return,
         Err(ShardError::Store(error)) => RunError::Spool(error),
         Err(ShardError::Tracker(error)) => RunError::Tracker(error),
     };
+    outbox.flush().ok();
     out.send(Err(error)).ok();
+}
+
+struct Outbox<'a> {
+    out: &'a Sender<WorkerOutput>,
+    bundle: Vec<ShardOutput>,
+    weight: usize,
+}
+
+impl Outbox<'_> {
+    fn add(&mut self, output: ShardOutput) -> Result<(), ShardError> {
+        self.weight += if let ShardOutput::Fight(fight, _) = &output { 1 + fight.attacks.len() } else { 1 };
+        self.bundle.push(output);
+        if self.weight >= BUNDLE { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<(), ShardError> {
+        if std::mem::take(&mut self.weight) == 0 {
+            return Ok(());
+        }
+        self.out.send(Ok(std::mem::take(&mut self.bundle))).map_err(|_| ShardError::Disconnected)
+    }
 }
 
 fn serve(
     mut shard: WorkerShard,
     chunks: &Receiver<WorkChunk>,
     recycle: &Sender<WorkChunk>,
-    out: &Sender<WorkerOutput>,
+    outbox: &mut Outbox<'_>,
 ) -> Result<(), ShardError> {
-    let mut emit = |output| out.send(Ok(output)).map_err(|_| ShardError::Disconnected);
     for mut chunk in chunks {
         let mut traffic = chunk.traffic.as_slice();
         for work in chunk.work.drain(..) {
@@ -42,9 +68,10 @@ fn serve(
                 }
                 Work::Command(session, command) => shard.handle_command(session, command)?,
                 Work::Broadcast(broadcast) => shard.handle_broadcast(broadcast),
-                Work::Close(session) => shard.close(session, &mut emit)?,
+                Work::Close(session) => shard.close(session, &mut |output| outbox.add(output))?,
             }
         }
+        outbox.flush()?;
         chunk.clear();
         recycle.send(chunk).ok();
     }
@@ -58,17 +85,16 @@ fn deliver(shard: &mut WorkerShard, traffic: &[Traffic], bytes: &[u8]) -> Result
         (0..).zip(traffic).map(|(index, piece)| u64::from(piece.session.0) << 32 | index).collect();
     keys.sort_unstable();
     let piece_of = |&key: &u64| &traffic[key as u32 as usize];
-    let (mut pieces, mut gathered) = (Vec::new(), Vec::new());
+    let mut pieces = Vec::new();
     for one_session in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        let with_bytes =
+            |piece: &Traffic| (piece.side, piece.at, &bytes[piece.bytes.start as usize..piece.bytes.end as usize]);
+        pieces.extend(one_session.iter().map(piece_of).map(with_bytes));
         // Another core wrote these bytes. A tight loop fetches many at once, where the session would wait for each.
-        gathered.clear();
-        for piece in one_session.iter().map(piece_of) {
-            let start = gathered.len();
-            gathered.extend_from_slice(&bytes[piece.bytes.start as usize..piece.bytes.end as usize]);
-            pieces.push((piece.side, piece.at, start..gathered.len()));
+        for (_, _, bytes) in &pieces {
+            black_box((bytes.first().copied(), bytes.last().copied()));
         }
-        let session = piece_of(&one_session[0]).session;
-        shard.handle_traffic(session, pieces.drain(..).map(|(side, at, range)| (side, at, &gathered[range])))?;
+        shard.handle_traffic(piece_of(&one_session[0]).session, pieces.drain(..))?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// A player's moves give the position this far above the feet, whatever the pose.
-const EYE_OFFSET: f64 = 1.62001;
+pub(super) const EYE_OFFSET: f64 = 1.62001;
 
 #[derive(Debug, Default)]
 pub(crate) struct Actor {

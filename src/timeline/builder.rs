@@ -378,13 +378,14 @@ impl Timeline {
         let events = |end| history.map(|history| history.between(start, end)).unwrap_or_default();
         let (first_tick, last_time) = (self.first_tick(start), end.time + LEAD_OUT);
         fight.events = events(end);
-        fight.ticks = self.ticks.range(first_tick..).take_while(|tick| tick.at.time <= last_time).copied().collect();
+        let ticks = self.ticks.range(first_tick..).take_while(|tick| tick.at.time <= last_time).count();
+        fight.ticks = self.ticks.range(first_tick..first_tick + ticks).copied().collect();
         fight.gaps = self.gaps.around(start, end);
         fight.detail = self.recorder.as_ref().map(|recorder| {
             let next_tick = fight.ticks.iter().find(|tick| tick.at > end && !fight.attacks.is_empty());
             let mut later_events = next_tick.map(|tick| events(tick.at)).unwrap_or_default();
             later_events.retain(|event| event.sent > end);
-            let detail = recorder.detail(first_tick..first_tick + fight.ticks.len(), start, last_time);
+            let detail = recorder.detail(first_tick..first_tick + ticks, start, last_time);
             Box::new(Detail { mouse_overs, later_events, ..detail })
         });
     }

@@ -1,5 +1,6 @@
 //! An actor's recent events, whose confirmations are filled in as they come.
 
+use super::packed::Packed;
 use super::probes::Probe;
 use super::{Change, Event, Move};
 use crate::model::{Moment, Span, Timestamp};
@@ -23,7 +24,7 @@ pub(crate) struct Group {
 
 #[derive(Clone, Debug)]
 struct Entry {
-    change: Change,
+    change: Packed,
     group: Rc<Group>,
 }
 
@@ -42,7 +43,7 @@ pub(super) fn push_frugally<T>(queue: &mut VecDeque<T>, item: T) {
 impl History {
     #[inline]
     pub(crate) fn push(&mut self, change: Change, group: &Rc<Group>) {
-        push_frugally(&mut self.0, Entry { change, group: Rc::clone(group) });
+        push_frugally(&mut self.0, Entry { change: Packed::new(change), group: Rc::clone(group) });
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -58,7 +59,7 @@ impl History {
         let mut kept = SmallVec::new();
         let (mut needs_shape, mut positions) = (true, 0);
         for entry in self.0.range(..count).rev() {
-            match entry.change {
+            match entry.change.unpack() {
                 Change::Remove => break,
                 Change::Shape(_) if std::mem::take(&mut needs_shape) => kept.push(entry.clone()),
                 Change::Move(_) if positions < 2 => {
@@ -67,9 +68,14 @@ impl History {
                 }
                 Change::Spawn { feet } => {
                     // The ticks between the spawn and an old move are gone, so a replay must not take it as exact.
-                    let change =
-                        if positions == 0 { entry.change } else { Change::Move(Move { feet, ..Move::default() }) };
-                    kept.extend((positions < 2).then(|| Entry { change, ..entry.clone() }));
+                    let change = if positions == 0 {
+                        Change::Spawn { feet }
+                    } else {
+                        Change::Move(Move { feet, ..Move::default() })
+                    };
+                    kept.extend(
+                        (positions < 2).then(|| Entry { change: Packed::new(change), group: Rc::clone(&entry.group) }),
+                    );
                     break;
                 }
                 _ => {}
@@ -115,7 +121,7 @@ impl Entry {
     fn event(&self) -> Event {
         let group = &*self.group;
         Event {
-            change: self.change,
+            change: self.change.unpack(),
             sent: group.sent,
             ack: group.ack.get().copied(),
             echo: group.next_probe.answered.get().copied(),

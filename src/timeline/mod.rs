@@ -10,6 +10,7 @@ pub(crate) mod file;
 mod fingerprint;
 mod gaps;
 mod history;
+mod packed;
 mod player;
 mod probes;
 mod recorder;

@@ -1,7 +1,7 @@
 //! An estimate of which blocks the client has loaded. Its own test is undocumented.
 
 use crate::bedrock::packets::Terrain;
-use glam::{DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2};
 use rustc_hash::FxHashMap;
 
 /// Twice the columns of the largest view distance that servers allow.
@@ -13,7 +13,8 @@ const ALL_SUB_CHUNKS: u64 = u64::MAX;
 pub(crate) struct LoadedTerrain {
     /// A bit for each sub-chunk from -32 to 31.
     columns: FxHashMap<I64Vec2, u64>,
-    radius: Option<(I64Vec2, u64)>,
+    /// Its centre and its radius, in columns.
+    view: Option<(DVec2, f64)>,
     /// Chunks may have been sent unseen, so no block is known to be unloaded.
     pub unsure: bool,
 }
@@ -22,11 +23,9 @@ fn bit(sub_chunk_y: i64) -> u64 {
     1 << (sub_chunk_y.clamp(-32, 31) + 32)
 }
 
-fn within(radius: Option<(I64Vec2, u64)>, column: I64Vec2) -> bool {
-    radius.is_none_or(|(centre, blocks)| {
-        let chunks = (blocks as f64 / 16.0).ceil();
-        column.as_dvec2().distance_squared((centre >> 4i64).as_dvec2()) <= chunks * chunks
-    })
+#[inline]
+fn within(view: Option<(DVec2, f64)>, column: I64Vec2) -> bool {
+    view.is_none_or(|(centre, radius)| column.as_dvec2().distance_squared(centre) <= radius * radius)
 }
 
 impl LoadedTerrain {
@@ -34,7 +33,7 @@ impl LoadedTerrain {
         match terrain {
             Terrain::Column { at, on_request } => {
                 if self.columns.len() >= MOST_COLUMNS {
-                    self.columns.retain(|&column, _| within(self.radius, column));
+                    self.columns.retain(|&column, _| within(self.view, column));
                     if self.columns.len() > MOST_COLUMNS / 2 {
                         *self = LoadedTerrain { unsure: true, ..LoadedTerrain::default() };
                     }
@@ -46,7 +45,9 @@ impl LoadedTerrain {
                     self.columns.entry(I64Vec2::new(at.x, at.z)).and_modify(|column| *column |= bit(at.y));
                 }
             }
-            Terrain::Radius { centre, radius } => self.radius = Some((centre, radius)),
+            Terrain::Radius { centre, radius } => {
+                self.view = Some(((centre >> 4_i64).as_dvec2(), radius.div_ceil(16) as f64));
+            }
             Terrain::Unreadable => self.unsure = true,
         }
     }
@@ -57,8 +58,7 @@ impl LoadedTerrain {
         let [x, y, z] =
             feet.to_array().map(|value| (value as i64).saturating_sub(((value as i64 as f64) > value).into()) >> 4);
         let column = I64Vec2::new(x, z);
-        !(self.unsure
-            || self.columns.get(&column).is_some_and(|bits| bits & bit(y) != 0) && within(self.radius, column))
+        !(self.unsure || self.columns.get(&column).is_some_and(|bits| bits & bit(y) != 0) && within(self.view, column))
     }
 }
 

@@ -5,6 +5,7 @@
 use super::fields::Fields;
 use super::{PacketKind, nbt};
 use crate::model::{Malformed, Reader, RuntimeId, UniqueId};
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GameMode {
@@ -71,8 +72,8 @@ fn start(body: &mut Reader<'_>) -> Result<Own, Malformed> {
 
 /// Before protocol 776 this id is another packet, which does not fit. Those games send no click to measure.
 fn plain_items(body: &mut Reader<'_>) -> Result<Box<[i16]>, Malformed> {
-    let has = |bytes: &[u8], word: &[u8]| bytes.windows(word.len()).any(|part| part == word);
-    let mut items = std::collections::BTreeMap::new();
+    let signs_of_reach = ["piercing_weapon", "kinetic_weapon", "reach"].map(memchr::memmem::Finder::new);
+    let (mut plain, mut long) = (Vec::new(), FxHashSet::default());
     for _ in 0..body.varint()? {
         let (name, id) = (body.prefixed()?, body.u16_le()?.cast_signed());
         body.flag()?; // component based
@@ -80,10 +81,15 @@ fn plain_items(body: &mut Reader<'_>) -> Result<Box<[i16]>, Malformed> {
         let start = body.rest();
         nbt::skip(body).map_err(|_| Malformed)?;
         let components = &start[..start.len() - body.rest().len()];
-        let is_long = name.ends_with(b"spear")
-            || [&b"piercing_weapon"[..], b"kinetic_weapon", b"reach"].iter().any(|word| has(components, word));
-        *items.entry(id).or_insert(false) |= is_long;
+        if name.ends_with(b"spear") || signs_of_reach.iter().any(|sign| sign.find(components).is_some()) {
+            long.insert(id);
+        } else {
+            plain.push(id);
+        }
     }
     body.end()?;
-    Ok(items.into_iter().filter(|&(_, is_long)| !is_long).map(|(id, _)| id).collect())
+    plain.retain(|id| !long.contains(id));
+    plain.sort_unstable();
+    plain.dedup();
+    Ok(plain.into())
 }

@@ -145,10 +145,7 @@ impl TimeOrder {
     }
 
     fn release(&mut self, is_due: impl Fn(&TimeOrder, Timestamp) -> bool, out: &mut impl FnMut(Ordered<'_>)) {
-        if std::mem::take(&mut self.is_disordered) {
-            self.mark();
-            self.held.make_contiguous().sort_by_key(|frame| frame.time);
-        }
+        self.sort();
         while let Some(frame) = self.held.front().filter(|frame| is_due(self, frame.time)) {
             let (at, datagram) = (Moment::new(frame.number, frame.time), frame.datagram(&self.payloads));
             out(Ordered::Frame { at, datagram, is_stray: frame.is_stray });
@@ -156,6 +153,13 @@ impl TimeOrder {
                 self.payloads.free(datagram.payload);
             }
             self.held.pop_front();
+        }
+    }
+
+    fn sort(&mut self) {
+        if std::mem::take(&mut self.is_disordered) {
+            self.mark();
+            self.held.make_contiguous().sort_by_key(|frame| frame.time);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Finds a session's kind of client and its lag from a sample of its clicks.
 
 use super::fit::{Fit, is_telling};
+use super::lag::Scan;
 use super::search::{Effort, search};
 use super::{Client, lag, larger_box};
 use crate::model::Span;
@@ -14,6 +15,8 @@ const LEAST_MISFITS: usize = 12;
 
 /// In any one direction, from the lag that the scan found.
 const MOST_STEPS: usize = 2;
+/// A step that makes the clicks less than e times likelier is near the top, and no further one is tried.
+const LEAST_GAIN: f64 = 1.0;
 
 const MOST_REFINEMENTS: usize = 3;
 const SETTLED: Span = Span::millis(2);
@@ -82,13 +85,12 @@ impl Trial {
 
 pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: &Settings) -> Calibration {
     let plain = facts.client_leg + lag::PROCESSING;
-    let candidates: Vec<ClientModel> = lag::scan(clients, plain).iter().map(lag::Rough::model).collect();
-
-    let mut best = likeliest(clients, &candidates);
+    let mut scan = Scan::new(clients, plain);
+    let mut best = likeliest(clients, &mut scan);
     // While the target only flees, a drawn box that is larger looks much like one that lags more.
     let is_doubtful = best.fit() == ClientFit::Drawn
         && best.model.larger_padding.is_none()
-        && candidates.iter().any(|&model| {
+        && scan.candidates().into_iter().any(|model| {
             model.kind == ClientKind::Drawn && larger_box::evidence_if_always(clients, model) > Some(best.evidence)
         });
 
@@ -120,16 +122,32 @@ pub(crate) fn calibrate(clients: &[Client<'_>], facts: &SessionFacts, settings: 
 }
 
 /// Tries the candidates on the game's box and on a larger one, cheapest first, and stops once nothing could be likelier.
-fn likeliest(clients: &[Client<'_>], candidates: &[ClientModel]) -> Trial {
-    let mut glances = Vec::new();
-    for (place, &model) in candidates.iter().enumerate() {
-        let glance = Trial::run(clients, model, Effort::Glance);
+fn likeliest(clients: &[Client<'_>], scan: &mut Scan<'_>) -> Trial {
+    let nearest = scan.nearest();
+    let mut first = (nearest.kind != ClientKind::Drawn).then(|| Trial::run(clients, nearest, Effort::Glance));
+    if let Some(glance) = first.take_if(|glance| glance.is_conclusive()) {
+        return glance;
+    }
+    if let Some(glance) = first.as_ref().filter(|glance| glance.exact * 2 > glance.telling) {
+        // So many exact fits are no accident, and the rest mostly lack only a better lag or a wider search.
+        let usual = lag::refine(clients, &glance.histories, &nearest, scan.plain).usual;
+        let closer = Trial::run(clients, ClientModel { lag: Lag::around(usual), ..nearest }, Effort::Thorough);
+        if closer.is_conclusive() {
+            return closer;
+        }
+    }
+
+    let candidates = scan.candidates();
+    let (favourite, mut glances) = (candidates[0], Vec::new());
+    for &model in &candidates {
+        let known = first.take_if(|glance| glance.model == model);
+        let glance = known.unwrap_or_else(|| Trial::run(clients, model, Effort::Glance));
         if glance.is_conclusive() {
             return glance;
         }
         glances.push(glance);
         // A plainly larger box is the scan's favourite too.
-        if place == 0
+        if model == favourite
             && model.kind != ClientKind::Drawn
             && let Some(larger) = larger_box::prove(clients, model)
         {
@@ -148,9 +166,9 @@ fn likeliest(clients: &[Client<'_>], candidates: &[ClientModel]) -> Trial {
         let is_hopeless = explains_all && glance.exact * 25 < glance.telling;
         best = likelier(best, if is_hopeless { glance } else { look_closer(clients, glance) });
     }
-    for (place, &model) in candidates.iter().enumerate() {
+    for model in candidates {
         // A snap tracker's timing is easy to see, so if the scan did not favour it, it does not fit.
-        let is_untried = model.kind == ClientKind::Drawn || (place > 0 && model.kind == ClientKind::Lerp);
+        let is_untried = model.kind == ClientKind::Drawn || (model != favourite && model.kind == ClientKind::Lerp);
         if is_untried && !best.is_conclusive() && !best.fits_over(97) {
             best = larger_box::prove(clients, model).into_iter().fold(best, likelier);
         }
@@ -177,15 +195,23 @@ fn climb(clients: &[Client<'_>], mut best: Trial) -> Trial {
         [|lag| Lag { usual: lag.usual + lag.spread, ..lag }, |lag| Lag { usual: lag.usual - lag.spread, ..lag }];
     let scalings: [Move; 2] =
         [|lag| Lag { spread: lag.spread / 2, ..lag }, |lag| Lag { spread: lag.spread + lag.spread, ..lag }];
+    let mut tried = vec![best.model.lag];
     for opposites in [shifts, scalings, shifts].iter().filter(|_| clients.iter().any(|client| client.is_in_doubt)) {
         let start = best.model.lag;
         for step in opposites {
             for _ in 0..MOST_STEPS {
-                let next = Trial::run(clients, ClientModel { lag: step(best.model.lag), ..best.model }, Effort::Glance);
-                if next.evidence <= best.evidence {
+                let (lag, before) = (step(best.model.lag), best.evidence);
+                if tried.contains(&lag) {
                     break;
                 }
-                best = next;
+                tried.push(lag);
+                let next = Trial::run(clients, ClientModel { lag, ..best.model }, Effort::Glance);
+                if next.evidence > before {
+                    best = next;
+                }
+                if best.evidence < before + LEAST_GAIN {
+                    break;
+                }
             }
             if best.model.lag != start {
                 break;

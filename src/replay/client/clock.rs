@@ -41,7 +41,8 @@ pub(crate) fn slots(fight: &Fight) -> Vec<Slot> {
         };
         Slot { step, at, made, ticks_to_attack: 0 }
     };
-    let mut slots: Vec<Slot> = steps(fight).map(slot).collect();
+    let mut slots = Vec::with_capacity(fight.ticks.len() + fight.attacks.len());
+    slots.extend(steps(fight).map(slot));
     for run in slots.split_mut(|slot| matches!(slot.step, Step::Attack(_))) {
         run.iter_mut().rev().zip(0..).for_each(|(slot, following)| slot.ticks_to_attack = following);
     }

@@ -6,6 +6,7 @@ use super::timing::is_later;
 use crate::model::Span;
 use crate::replay::{Click, ClickKind, Step, View};
 use crate::timeline::{ClientKind, ClientModel, Lag};
+use std::collections::BTreeMap;
 use strum::VariantArray;
 
 /// What a client needs beyond the shortest round trip: half of RakNet's 10 ms send timer, and a few ms to process.
@@ -25,45 +26,73 @@ const MOST_OBSERVATIONS: usize = 400;
 
 /// How well one lag suits one kind of client.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rough {
-    pub kind: ClientKind,
-    pub lag: Span,
+struct Rough {
+    kind: ClientKind,
+    lag: Span,
     /// Small when the clicks lie on one box, of whatever size.
-    pub scatter: f64,
-    /// Whether two thirds of the telling clicks lie on it with no search.
-    fits_most: bool,
+    scatter: f64,
+    /// The share of the telling clicks that lie on it with no search.
+    share: f64,
 }
 
-/// The best lag for each kind, the least scattered first.
-pub(crate) fn scan(clients: &[Client<'_>], plain: Span) -> Vec<Rough> {
-    let mut best = try_lag(clients, plain);
-    let has_evidence = best.iter().any(|rough| rough.scatter.is_finite());
-    let strides =
-        if has_evidence && clients.iter().any(|client| client.is_in_doubt) { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
-    // The ACKs' own timer can make the round trip look up to two ticks longer than it is.
-    let sooner = (1..=strides.min(8)).map(|n| Span(plain.0 - n * STRIDE.0)).filter(|&lag| lag >= Span::ZERO);
-    // Half a tick apart will do where the lag is so long that its spread is too.
-    let later = (1..=strides).filter(|n| *n <= 24 || n % 2 == 0).map(|n| plain + Span(n * STRIDE.0));
-    for lags in [later.collect::<Vec<_>>(), sooner.collect()] {
-        for lag in lags {
-            let leader = best.iter().min_by(|a, b| a.scatter.total_cmp(&b.scatter));
-            if leader.is_some_and(|leader| leader.fits_most && (lag - leader.lag).abs() > leader.margin()) {
-                break;
-            }
-            for (best, tried) in best.iter_mut().zip(try_lag(clients, lag)) {
-                if tried.scatter < best.scatter {
-                    *best = tried;
+/// Tries lags outwards from the plain one, and none of them twice.
+pub(crate) struct Scan<'a> {
+    clients: &'a [Client<'a>],
+    pub plain: Span,
+    tried: BTreeMap<Span, Vec<Rough>>,
+}
+
+impl<'a> Scan<'a> {
+    pub(crate) fn new(clients: &'a [Client<'a>], plain: Span) -> Scan<'a> {
+        Scan { clients, plain, tried: BTreeMap::new() }
+    }
+
+    /// The best kind near the first lag at which more clicks fit than chance could explain.
+    pub(crate) fn nearest(&mut self) -> ClientModel {
+        self.until(1.0 / 4.0)[0].model()
+    }
+
+    /// Each kind at its best lag, the least scattered first.
+    pub(crate) fn candidates(&mut self) -> Vec<ClientModel> {
+        self.until(2.0 / 3.0).iter().map(Rough::model).collect()
+    }
+
+    /// Goes no further in a direction once it has passed a lag at which more than `share` of the clicks fit.
+    fn until(&mut self, share: f64) -> Vec<Rough> {
+        let Scan { clients, plain, .. } = *self;
+        let mut best = self.at(plain).to_vec();
+        let has_evidence = best.iter().any(|rough| rough.scatter.is_finite());
+        let is_in_doubt = clients.iter().any(|client| client.is_in_doubt);
+        let strides = if has_evidence && is_in_doubt { MOST_HIDDEN.0 / STRIDE.0 } else { 0 };
+        // The ACKs' own timer can make the round trip look up to two ticks longer than it is.
+        let sooner = (1..=strides.min(8)).map(|n| Span(plain.0 - n * STRIDE.0)).filter(|&lag| lag >= Span::ZERO);
+        // Half a tick apart will do where the lag is so long that its spread is too.
+        let later = (1..=strides).filter(|n| *n <= 24 || n % 2 == 0).map(|n| plain + Span(n * STRIDE.0));
+        for lags in [later.collect::<Vec<_>>(), sooner.collect()] {
+            for lag in lags {
+                let leader = best.iter().min_by(|a, b| a.scatter.total_cmp(&b.scatter));
+                if leader.is_some_and(|leader| leader.share > share && (lag - leader.lag).abs() > leader.margin()) {
+                    break;
+                }
+                for (best, tried) in best.iter_mut().zip(self.at(lag)) {
+                    if tried.scatter < best.scatter {
+                        *best = *tried;
+                    }
                 }
             }
         }
+        best.sort_by(|a, b| a.scatter.total_cmp(&b.scatter));
+        best
     }
-    best.sort_by(|a, b| a.scatter.total_cmp(&b.scatter));
-    best
+
+    fn at(&mut self, lag: Span) -> &[Rough] {
+        self.tried.entry(lag).or_insert_with(|| try_lag(self.clients, lag))
+    }
 }
 
 impl Rough {
     /// The model to start from. Its spread is wide, or the search would only confirm this lag.
-    pub(crate) fn model(&self) -> ClientModel {
+    fn model(&self) -> ClientModel {
         ClientModel { kind: self.kind, lag: Lag::around(self.lag), larger_padding: None }
     }
 
@@ -113,7 +142,7 @@ impl Landings {
     fn rough(mut self, lag: Span, honest: f64) -> Rough {
         let (kind, count) = (self.kind, self.paddings.len());
         if count == 0 {
-            return Rough { kind, lag, scatter: f64::INFINITY, fits_most: false };
+            return Rough { kind, lag, scatter: f64::INFINITY, share: 0.0 };
         }
         let median = *self.paddings.select_nth_unstable_by(count / 2, f64::total_cmp).1;
         // A root rewards exact agreement, and forgives a few wild values.
@@ -121,7 +150,8 @@ impl Landings {
         // A drawn box that is out by a tick fits as many clicks as one of another size does.
         let padding = if kind == ClientKind::Drawn { honest } else { median };
         let fits = self.telling.iter().filter(|fit| fit.grown(padding).is_near()).count();
-        Rough { kind, lag, scatter: roots.sum::<f64>() / count as f64, fits_most: fits * 3 > self.telling.len() * 2 }
+        let share = fits as f64 / self.telling.len().max(1) as f64;
+        Rough { kind, lag, scatter: roots.sum::<f64>() / count as f64, share }
     }
 }
 

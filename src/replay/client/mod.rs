@@ -28,7 +28,7 @@ pub(crate) use standing::{Proof, Standing};
 use super::{Click, Step, View};
 use crate::model::{Moment, Span};
 use crate::settings::Settings;
-use crate::timeline::Fight;
+use crate::timeline::{Change, Fight};
 use bounds::Bound;
 use clock::Made;
 use timing::Timing;
@@ -56,6 +56,8 @@ pub(crate) struct Client<'a> {
     /// One per attack.
     clicks: &'a [Click],
     settings: &'a Settings,
+    /// The fight's, without their moments, since a search reads them over and over.
+    changes: Vec<Change>,
     slots: Vec<Slot>,
     /// One per slot.
     bounds: Vec<Bound>,
@@ -70,16 +72,17 @@ impl<'a> Client<'a> {
         let bounds = bounds::by_order(&fight.events, &slots);
         let is_in_doubt = bounds.iter().any(|bound| !bound.is_tight());
         let timing = Timing::new(if is_in_doubt { &fight.events } else { &[] });
-        Client { fight, clicks, settings, slots, bounds, is_in_doubt, timing }
+        let changes = fight.events.iter().map(|event| event.change).collect();
+        Client { fight, clicks, settings, changes, slots, bounds, is_in_doubt, timing }
     }
 
     /// Takes the client through one slot, at which it held `held` events.
-    #[inline]
+    #[inline(always)]
     fn advance(&self, holding: &mut Holding, held: usize, slot: usize) {
-        for event in self.fight.events.get(holding.held..held).unwrap_or_default() {
-            holding.view.apply(&event.change, self.settings.place_when_unloaded);
+        while holding.held < held {
+            holding.view.apply(&self.changes[holding.held], self.settings.place_when_unloaded);
+            holding.held += 1;
         }
-        holding.held = holding.held.max(held);
         if let Step::Tick(_) = self.slots[slot].step {
             holding.view.lerp.tick();
         }

@@ -131,7 +131,8 @@ pub(crate) fn reconstruct(
         }
     };
 
-    let mut cues = Vec::new();
+    let rounds = if client.is_in_doubt { 3 } else { 1 };
+    let mut cues = Vec::with_capacity(rounds * (1 + client.slots.len() + client.changes.len()));
     script::write(client, &estimate.history, &mut cues);
     if client.is_in_doubt {
         let (earliest, latest) = plausible(client, &bounds, &estimate.history, calibration);
@@ -227,7 +228,7 @@ fn plausible(
 }
 
 fn arrivals(client: &Client<'_>, history: &[usize]) -> Vec<Arrival> {
-    let (mut arrivals, mut possible_before) = (Vec::new(), 0);
+    let (mut arrivals, mut possible_before) = (Vec::with_capacity(client.changes.len()), 0);
     for ((slot, bound), &held) in client.slots.iter().zip(&client.bounds).zip(history) {
         let arrival = |event| Arrival { by: slot.at, exact: (possible_before..bound.least).contains(&event) };
         arrivals.extend((arrivals.len()..held).map(arrival));

@@ -10,8 +10,8 @@ pub(crate) fn write(client: &Client<'_>, history: &[usize], script: &mut Vec<Cue
     script.push(Cue::Spawn(DVec3::ZERO));
     let (mut written, mut is_placed) = (0, false);
     for (slot, &held) in client.slots.iter().zip(history) {
-        for event in client.fight.events.get(written..held).unwrap_or_default() {
-            match event.change {
+        for &change in client.changes.get(written..held).unwrap_or_default() {
+            match change {
                 Change::Move(step) if is_placed => script.push(Cue::Move(step)),
                 Change::Spawn { feet } | Change::Move(Move { feet, .. }) => {
                     script.push(Cue::Spawn(feet));

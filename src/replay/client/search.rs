@@ -10,6 +10,7 @@ use crate::replay::{Click, Step};
 use crate::timeline::{ClientKind, ClientModel};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Breadth {
@@ -23,6 +24,7 @@ const GREEDY: Breadth = Breadth { paths: 1, cutoff: 0.1 };
 const NARROW: Breadth = Breadth { paths: 8, cutoff: 0.02 };
 /// An exact fit is about 100,000 times as likely as a miss, so no lighter path could win by one.
 const WIDE: Breadth = Breadth { paths: 128, cutoff: 1e-6 };
+const _: () = assert!(WIDE.paths <= u128::BITS as usize, "`fork` has a bit for each holding");
 /// Slots to go back: enough ticks, with the attacks between them, for a lerp to forget a wrong step.
 const REWIND: usize = 20;
 /// Paths that agree on this many ticks have nearly the same box, and are merged. See [`super::fit::NEAR`].
@@ -63,24 +65,18 @@ pub(crate) struct Found {
     pub evidence: f64,
 }
 
-/// A path's choice at one slot.
+/// One history, as far as the slot in hand.
 #[derive(Clone, Copy)]
-struct Branch {
-    /// The path that it grows from, as an index into the beam.
-    parent: usize,
+struct Path {
     held: usize,
     /// The low byte of `held` at each of the last ticks.
     recent: u64,
     weight: f64,
     /// The chance that the next batch would be as late as this path already has it.
     late: f64,
-}
-
-#[derive(Clone, Copy)]
-struct Path {
-    holding: Holding,
-    branch: Branch,
-    trail: usize,
+    /// Its places in the search's `holdings` and `trail`. A branch has its parent's until it is kept.
+    holding: u32,
+    trail: u32,
 }
 
 struct Search<'a> {
@@ -88,14 +84,15 @@ struct Search<'a> {
     model: &'a ClientModel,
     /// The heaviest has a weight of 1.
     beam: Vec<Path>,
-    grown: Vec<Path>,
-    branches: Vec<Branch>,
-    /// For the slot in hand: the chance that each event is still to come, from the newest back, as far as it was asked.
+    branches: Vec<Path>,
+    /// Kept apart from the paths, which are copied at every slot. These are large, and copied only at a fork.
+    holdings: Vec<Holding>,
+    /// For the slot in hand: the chance that each event which some path lacks is still to come, if it was asked.
     lateness: Vec<Option<f64>>,
     /// For the slot in hand: where the branches that agree are merged, and the weight of the heaviest.
     places: FxHashMap<(usize, u64), (usize, f64)>,
     /// Each surviving choice since the last written slot: the index of the choice before it, and its count.
-    trail: Vec<(usize, usize)>,
+    trail: Vec<(u32, usize)>,
     history: Vec<usize>,
     /// Each slot's share of the evidence, so that a rewind can take it back.
     evidence: Vec<f64>,
@@ -107,11 +104,11 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
         client,
         model,
         beam: Vec::new(),
-        grown: Vec::new(),
         branches: Vec::new(),
+        holdings: Vec::new(),
         lateness: Vec::new(),
         places: FxHashMap::default(),
-        trail: Vec::new(),
+        trail: Vec::with_capacity(LONGEST_TRAIL.min(slots * NARROW.paths)),
         history: Vec::with_capacity(slots),
         evidence: Vec::with_capacity(slots),
     };
@@ -147,7 +144,7 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
             }
             _ if search.trail.len() > LONGEST_TRAIL => {
                 search.write_best();
-                search.restart(search.best().holding);
+                search.restart(search.holdings[search.best().holding as usize]);
             }
             _ => {}
         }
@@ -169,17 +166,16 @@ impl Search<'_> {
         let Client { slots, bounds, timing, .. } = self.client;
         let last = self.history.len().checked_sub(1).filter(|&last| holding.held < bounds[last].most);
         let late = last.map_or(1.0, |last| timing.still_to_come(holding.held, &slots[last], self.model.lag));
-        let branch = Branch { parent: 0, held: holding.held, recent: 0, weight: 1.0, late };
         self.trail.clear();
-        self.beam.clear();
-        self.beam.push(Path { holding, branch, trail: 0 });
+        self.beam = vec![Path { held: holding.held, recent: 0, weight: 1.0, late, holding: 0, trail: 0 }];
+        self.holdings = vec![holding];
     }
 
     fn write_best(&mut self) {
         let (written, mut choice) = (self.history.len(), self.best().trail);
         self.history.resize(self.evidence.len(), 0);
         for held in self.history[written..].iter_mut().rev() {
-            (choice, *held) = self.trail[choice];
+            (choice, *held) = self.trail[choice as usize];
         }
     }
 
@@ -187,26 +183,18 @@ impl Search<'_> {
     fn step(&mut self, index: usize, breadth: Breadth) -> Option<Outcome> {
         let breadth = if self.client.slots[index].ticks_to_attack > FORGOTTEN_TICKS { GREEDY } else { breadth };
         // A full beam's lightest path will have a branch of about its own weight, so none much lighter can get in.
-        let lightest = self.beam.iter().map(|path| path.branch.weight).fold(1.0, f64::min);
-        let floor = if self.beam.len() == breadth.paths { breadth.cutoff.max(lightest / 4.0) } else { breadth.cutoff };
-        self.branches.clear();
-        self.lateness.clear();
-        (0..self.beam.len()).for_each(|parent| self.branch(parent, index, floor));
-        if self.branches.len() > 1 {
-            self.select(breadth);
+        let lightest = || self.beam.iter().map(|path| path.weight).fold(1.0, lesser);
+        let floor =
+            if self.beam.len() == breadth.paths { breadth.cutoff.max(lightest() / 4.0) } else { breadth.cutoff };
+        self.branch(index, floor);
+        self.select(breadth);
+        if self.beam.len() > 1 {
+            self.fork();
         }
-        // Mostly each path goes on in one way and keeps its place, and then none needs to be copied.
-        if self.branches.iter().enumerate().all(|(place, branch)| branch.parent == place) {
-            self.beam.truncate(self.branches.len());
-        } else {
-            self.grown.clear();
-            self.grown.extend(self.branches.iter().map(|branch| self.beam[branch.parent]));
-            std::mem::swap(&mut self.beam, &mut self.grown);
-        }
-        for (path, &branch) in self.beam.iter_mut().zip(&self.branches) {
-            self.trail.push((path.trail, branch.held));
-            (path.branch, path.trail) = (branch, self.trail.len() - 1);
-            self.client.advance(&mut path.holding, branch.held, index);
+        for path in &mut self.beam {
+            self.trail.push((path.trail, path.held));
+            path.trail = self.trail.len() as u32 - 1;
+            self.client.advance(&mut self.holdings[path.holding as usize], path.held, index);
         }
 
         let click = match self.client.slots[index].step {
@@ -215,28 +203,23 @@ impl Search<'_> {
         };
         let (outcome, evidence) = click.filter(|click| click.is_in_world()).map(|click| self.weigh(click)).unzip();
         self.evidence.push(evidence.unwrap_or_default());
-        let scale = self.best().branch.weight.recip();
-        self.beam.iter_mut().for_each(|path| path.branch.weight *= scale);
+        let scale = heaviest(&self.beam).recip();
+        self.beam.iter_mut().for_each(|path| path.weight *= scale);
         outcome
     }
 
     fn best(&self) -> &Path {
-        self.beam[1..]
-            .iter()
-            .fold(&self.beam[0], |best, path| if path.branch.weight > best.branch.weight { path } else { best })
+        self.beam[1..].iter().fold(&self.beam[0], |best, path| if path.weight > best.weight { path } else { best })
     }
 
-    /// Adds a branch for each number of batches that can have arrived since the path's last slot.
-    fn branch(&mut self, parent: usize, index: usize, floor: f64) {
-        let (slot, bound, timing) = (&self.client.slots[index], self.client.bounds[index], &self.client.timing);
-        let mut next = Branch { parent, ..self.beam[parent].branch };
+    /// Gives each path a branch for each number of batches that can have arrived since the last slot.
+    fn branch(&mut self, index: usize, floor: f64) {
+        let Search { client, model, beam, branches, lateness, .. } = self;
+        let (slot, bound, timing) = (&client.slots[index], client.bounds[index], &client.timing);
         let least = bound.least.max(bound.most.saturating_sub(MOST_IN_DOUBT));
-        if next.held < least {
-            (next.held, next.late) = (least, 1.0);
-        }
-        let remembers = matches!(slot.step, Step::Tick(_)) && self.model.kind != ClientKind::Snap;
-        let branches = &mut self.branches;
-        let mut add = |mut branch: Branch| {
+        let remembers = matches!(slot.step, Step::Tick(_)) && model.kind != ClientKind::Snap;
+        branches.clear();
+        let mut add = |mut branch: Path| {
             if remembers {
                 branch.recent = (branch.recent << 8 | branch.held as u64 & 0xff) & ((1 << (8 * REMEMBERED_TICKS)) - 1);
             }
@@ -245,46 +228,74 @@ impl Search<'_> {
                 branches.push(branch);
             }
         };
-        while next.held < bound.most && next.weight >= floor {
-            // Paths ask about the same few batches, which are mostly the newest.
-            let from_newest = bound.most - 1 - next.held;
-            self.lateness.resize(self.lateness.len().max(from_newest + 1), None);
-            let late =
-                self.lateness[from_newest].get_or_insert_with(|| timing.still_to_come(next.held, slot, self.model.lag));
-            let late = late.min(next.late);
-            let stays = (late / next.late.max(f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
-            add(Branch { weight: next.weight * stays, late, ..next });
-            next.weight *= 1.0 - stays;
-            (next.held, next.late) = (timing.batch_end(next.held).min(bound.most), 1.0);
+        // Paths ask about the same few batches.
+        let oldest = beam.iter().map(|path| path.held).fold(bound.most, usize::min).max(least);
+        lateness.clear();
+        lateness.resize(bound.most - oldest, None);
+        for mut next in beam.iter().copied() {
+            if next.held < least {
+                (next.held, next.late) = (least, 1.0);
+            }
+            while next.held < bound.most && next.weight >= floor {
+                let chance = || timing.still_to_come(next.held, slot, model.lag);
+                let late = lesser(*lateness[next.held - oldest].get_or_insert_with(chance), next.late);
+                let stays = (late / greater(next.late, f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
+                add(Path { weight: next.weight * stays, late, ..next });
+                next.weight *= 1.0 - stays;
+                (next.held, next.late) = (timing.batch_end(next.held).min(bound.most), 1.0);
+            }
+            add(next);
         }
-        add(next);
     }
 
-    /// Merges the branches that have come to the same thing, and keeps the heaviest.
+    /// Makes the beam of the heaviest branches, merging those that have come to the same thing.
     fn select(&mut self, breadth: Breadth) {
-        let least = self.branches.iter().map(|branch| branch.weight).fold(0.0, f64::max) * breadth.cutoff;
-        self.branches.retain(|branch| branch.weight >= least);
         if self.branches.len() == 1 {
-            return;
+            return std::mem::swap(&mut self.beam, &mut self.branches);
         }
+        let least = heaviest(&self.branches) * breadth.cutoff;
+        self.beam.clear();
         self.places.clear();
-        let mut kept = 0;
-        for index in 0..self.branches.len() {
-            let branch = self.branches[index];
-            let (place, heaviest) = self.places.entry((branch.held, branch.recent)).or_insert((kept, 0.0));
-            let merged = if *place == kept { 0.0 } else { self.branches[*place].weight };
-            kept = kept.max(*place + 1);
-            // The merged path has the weight of all, and the past of the heaviest.
-            if branch.weight >= *heaviest {
-                (self.branches[*place], *heaviest) = (branch, branch.weight);
+        for branch in self.branches.iter().filter(|branch| branch.weight >= least) {
+            match self.places.entry((branch.held, branch.recent)) {
+                Entry::Vacant(entry) => {
+                    entry.insert((self.beam.len(), branch.weight));
+                    self.beam.push(*branch);
+                }
+                // The merged path has the weight of all, and the past of the heaviest.
+                Entry::Occupied(entry) => {
+                    let (place, heaviest) = entry.into_mut();
+                    let path = &mut self.beam[*place];
+                    let weight = path.weight + branch.weight;
+                    if branch.weight >= *heaviest {
+                        (*path, *heaviest) = (*branch, branch.weight);
+                    }
+                    path.weight = weight;
+                }
             }
-            self.branches[*place].weight = merged + branch.weight;
         }
-        self.branches.truncate(kept);
-        if kept > breadth.paths {
+        if self.beam.len() > breadth.paths {
             // Weights are positive, so their bits sort as they do.
-            self.branches.select_nth_unstable_by_key(breadth.paths, |branch| Reverse(branch.weight.to_bits()));
-            self.branches.truncate(breadth.paths);
+            self.beam.select_nth_unstable_by_key(breadth.paths, |path| Reverse(path.weight.to_bits()));
+            self.beam.truncate(breadth.paths);
+        }
+    }
+
+    /// Leaves a holding to the first path that has it, and gives each other one a copy in a place that is free.
+    fn fork(&mut self) {
+        let mut in_use = self.beam.iter().fold(0_u128, |places, path| places | 1 << path.holding);
+        let mut claimed = 0_u128;
+        for path in &mut self.beam {
+            if claimed & 1 << path.holding != 0 {
+                let (shared, free) = (path.holding as usize, in_use.trailing_ones());
+                if free as usize == self.holdings.len() {
+                    self.holdings.extend_from_within(shared..=shared);
+                } else {
+                    self.holdings.copy_within(shared..=shared, free as usize);
+                }
+                (path.holding, in_use) = (free, in_use | 1 << free);
+            }
+            claimed |= 1 << path.holding;
         }
     }
 
@@ -293,23 +304,36 @@ impl Search<'_> {
         let paddings = [Some(self.client.settings.client_padding), self.model.larger_padding];
         let (mut before, mut after, mut outcome) = (0.0, 0.0, Outcome::NoneFits);
         let (mut heaviest, mut is_best_exact) = (0.0, false);
-        for Path { holding, branch, .. } in &mut self.beam {
-            let (mut likelihood, mut is_exact) = (0.0_f64, false);
+        for path in &mut self.beam {
+            let (mut likelihood, mut is_exact) = (0.0, false);
             for &padding in paddings.iter().flatten() {
-                let fit = Fit::of(click, &holding.view, self.model.kind, padding);
-                likelihood = likelihood.max(fit.likelihood());
+                let fit = Fit::of(click, &self.holdings[path.holding as usize].view, self.model.kind, padding);
+                likelihood = greater(likelihood, fit.likelihood());
                 is_exact |= fit.is_exact();
                 if fit.is_near() {
                     outcome = Outcome::SomeAreNear;
                 }
             }
-            before += branch.weight;
-            branch.weight *= likelihood;
-            after += branch.weight;
-            if branch.weight > heaviest {
-                (heaviest, is_best_exact) = (branch.weight, is_exact);
+            before += path.weight;
+            path.weight *= likelihood;
+            after += path.weight;
+            if path.weight > heaviest {
+                (heaviest, is_best_exact) = (path.weight, is_exact);
             }
         }
         (if is_best_exact { Outcome::BestIsExact } else { outcome }, libm::log(after / before))
     }
+}
+
+fn heaviest(paths: &[Path]) -> f64 {
+    paths.iter().map(|path| path.weight).fold(0.0, greater)
+}
+
+/// One instruction, where `f64::max` takes five to care for NaN. So is [`lesser`].
+fn greater(one: f64, other: f64) -> f64 {
+    if other > one { other } else { one }
+}
+
+fn lesser(one: f64, other: f64) -> f64 {
+    if other < one { other } else { one }
 }
