@@ -3,14 +3,12 @@
 use polars_arrow::array::ArrayRef;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::ArrowSchema;
-use polars_arrow::record_batch::RecordBatch;
-use polars_core::prelude::PolarsResult;
+use polars_core::prelude::{PolarsError, PolarsResult};
 use polars_parquet::write::{
-    CompressionOptions, Encoding, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions, row_group_iter,
-    schema_to_metadata_key,
+    CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FallibleStreamingIterator, FileWriter,
+    KeyValue, StatisticsOptions, Version, WriteOptions, array_to_page_simple, schema_to_metadata_key,
 };
 use std::io::Write;
-use std::sync::Arc;
 
 /// So many attacks take 8 MB while they wait. Fewer would take more, since polars keeps 150 kB of each group to the end.
 const GROUP_ROWS: usize = 16_384;
@@ -53,13 +51,16 @@ impl<W: Write> Parquet<W> {
     }
 
     fn write_group(&mut self) -> PolarsResult<()> {
-        let rows = self.rows();
-        let join = |batches: Vec<ArrayRef>| concatenate(&batches.iter().map(AsRef::as_ref).collect::<Vec<_>>());
-        let columns = self.waiting.iter_mut().map(std::mem::take).map(join).collect::<PolarsResult<Vec<_>>>()?;
-        // Dictionaries take longer to try than the rest of the writing, and Snappy finds the repeats anyway.
-        let encodings = columns.iter().map(|_| vec![Encoding::Plain]).collect();
-        let group = RecordBatch::try_new(rows, Arc::new(self.file.schema().clone()), columns)?;
-        let fields = self.file.parquet_schema().fields().to_vec();
-        self.file.write(rows as u64, row_group_iter(group, encodings, fields, self.file.options()))
+        let (rows, options) = (self.rows(), self.file.options());
+        let columns = self.file.parquet_schema().columns().to_vec();
+        let chunks = self.waiting.iter_mut().map(std::mem::take).zip(columns).map(|(batches, column)| {
+            let array = concatenate(&batches.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+            // `row_group_iter` would fill 8 MB with zeros at the first column that is all null. Dictionaries take longer
+            // to try than the rest of the writing, and Snappy finds the repeats anyway.
+            let page = array_to_page_simple(&*array, column.descriptor.primitive_type, options, Encoding::Plain)?;
+            let pages = Compressor::new(std::iter::once(Ok(page)), options.compression, Vec::new());
+            Ok(DynStreamingIterator::new(pages.map_err(PolarsError::from)))
+        });
+        self.file.write(rows as u64, DynIter::new(chunks))
     }
 }

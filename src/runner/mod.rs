@@ -35,7 +35,7 @@ use worker::WorkerOutput;
 /// For the same memory, few large chunks are faster than many small ones.
 const CHUNKS_AHEAD: usize = 1;
 /// Over all workers, and enough for them to go on while a row group is written.
-const BUNDLES_AHEAD: usize = 12;
+const BUNDLES_AHEAD: usize = 8;
 /// Bytes of memory for finished fights, over all workers.
 const SPOOL_ROOM: usize = 4 << 20;
 

@@ -8,9 +8,6 @@ use super::fit::Fit;
 use super::{Client, Holding};
 use crate::replay::{Click, Step};
 use crate::timeline::{ClientKind, ClientModel};
-use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Breadth {
@@ -69,7 +66,7 @@ pub(crate) struct Found {
 #[derive(Clone, Copy)]
 struct Path {
     held: usize,
-    /// The low byte of `held` at each of the last ticks.
+    /// The low byte of `held` at each of the last ticks, with the newest on top.
     recent: u64,
     weight: f64,
     /// The chance that the next batch would be as late as this path already has it.
@@ -82,15 +79,13 @@ struct Path {
 struct Search<'a> {
     client: &'a Client<'a>,
     model: &'a ClientModel,
-    /// The heaviest has a weight of 1.
+    /// The heaviest has a weight of 1. Those that agree on their last ticks are neighbours, so merging takes no search.
     beam: Vec<Path>,
     branches: Vec<Path>,
     /// Kept apart from the paths, which are copied at every slot. These are large, and copied only at a fork.
     holdings: Vec<Holding>,
-    /// For the slot in hand: the chance that each event which some path lacks is still to come, if it was asked.
-    lateness: Vec<Option<f64>>,
-    /// For the slot in hand: where the branches that agree are merged, and the weight of the heaviest.
-    places: FxHashMap<(usize, u64), (usize, f64)>,
+    /// Room for sorting the paths by weight.
+    ranks: Vec<u64>,
     /// Each surviving choice since the last written slot: the index of the choice before it, and its count.
     trail: Vec<(u32, usize)>,
     history: Vec<usize>,
@@ -106,8 +101,7 @@ pub(crate) fn search(client: &Client<'_>, model: &ClientModel, effort: Effort) -
         beam: Vec::new(),
         branches: Vec::new(),
         holdings: Vec::new(),
-        lateness: Vec::new(),
-        places: FxHashMap::default(),
+        ranks: Vec::new(),
         trail: Vec::with_capacity(LONGEST_TRAIL.min(slots * NARROW.paths)),
         history: Vec::with_capacity(slots),
         evidence: Vec::with_capacity(slots),
@@ -190,6 +184,10 @@ impl Search<'_> {
         self.select(breadth);
         if self.beam.len() > 1 {
             self.fork();
+            // What a path held at an attack parts it from its neighbours, and the next tick forgets that.
+            if let Step::Attack(_) = self.client.slots[index].step {
+                self.beam.sort_by_key(|path| path.recent);
+            }
         }
         for path in &mut self.beam {
             self.trail.push((path.trail, path.held));
@@ -212,72 +210,73 @@ impl Search<'_> {
         self.beam[1..].iter().fold(&self.beam[0], |best, path| if path.weight > best.weight { path } else { best })
     }
 
-    /// Gives each path a branch for each number of batches that can have arrived since the last slot.
+    /// Gives each path a branch for each number of batches that can have arrived since the last slot. It goes through
+    /// those numbers in turn, which keeps the beam's order.
     fn branch(&mut self, index: usize, floor: f64) {
-        let Search { client, model, beam, branches, lateness, .. } = self;
+        const SPENT: usize = usize::MAX;
+        let Search { client, model, beam, branches, .. } = self;
         let (slot, bound, timing) = (&client.slots[index], client.bounds[index], &client.timing);
         let least = bound.least.max(bound.most.saturating_sub(MOST_IN_DOUBT));
+        for path in beam.iter_mut().filter(|path| path.held < least) {
+            (path.held, path.late) = (least, 1.0);
+        }
         let remembers = matches!(slot.step, Step::Tick(_)) && model.kind != ClientKind::Snap;
         branches.clear();
         let mut add = |mut branch: Path| {
             if remembers {
-                branch.recent = (branch.recent << 8 | branch.held as u64 & 0xff) & ((1 << (8 * REMEMBERED_TICKS)) - 1);
+                branch.recent = branch.recent >> 8 | (branch.held as u64 & 0xff) << (8 * (REMEMBERED_TICKS - 1));
             }
             // However the weights fall, some branch must go on.
             if branch.weight >= floor || branches.is_empty() {
                 branches.push(branch);
             }
         };
-        // Paths ask about the same few batches.
-        let oldest = beam.iter().map(|path| path.held).fold(bound.most, usize::min).max(least);
-        lateness.clear();
-        lateness.resize(bound.most - oldest, None);
-        for mut next in beam.iter().copied() {
-            if next.held < least {
-                (next.held, next.late) = (least, 1.0);
+        let mut held = beam.iter().map(|path| path.held).fold(SPENT, usize::min);
+        while held < bound.most {
+            let (chance, after) = (timing.still_to_come(held, slot, model.lag), timing.batch_end(held).min(bound.most));
+            let mut next = SPENT;
+            for path in beam.iter_mut() {
+                if path.held == held {
+                    let late = lesser(chance, path.late);
+                    let stays = (late / greater(path.late, f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
+                    add(Path { weight: path.weight * stays, late, ..*path });
+                    path.weight *= 1.0 - stays;
+                    (path.held, path.late) = (if path.weight >= floor { after } else { SPENT }, 1.0);
+                }
+                next = next.min(path.held);
             }
-            while next.held < bound.most && next.weight >= floor {
-                let chance = || timing.still_to_come(next.held, slot, model.lag);
-                let late = lesser(*lateness[next.held - oldest].get_or_insert_with(chance), next.late);
-                let stays = (late / greater(next.late, f64::MIN_POSITIVE)).clamp(1.0 - SUREST, SUREST);
-                add(Path { weight: next.weight * stays, late, ..next });
-                next.weight *= 1.0 - stays;
-                (next.held, next.late) = (timing.batch_end(next.held).min(bound.most), 1.0);
-            }
-            add(next);
+            held = next;
         }
+        beam.iter().filter(|path| path.held != SPENT).copied().for_each(add);
     }
 
     /// Makes the beam of the heaviest branches, merging those that have come to the same thing.
     fn select(&mut self, breadth: Breadth) {
-        if self.branches.len() == 1 {
-            return std::mem::swap(&mut self.beam, &mut self.branches);
-        }
-        let least = heaviest(&self.branches) * breadth.cutoff;
-        self.beam.clear();
-        self.places.clear();
-        for branch in self.branches.iter().filter(|branch| branch.weight >= least) {
-            match self.places.entry((branch.held, branch.recent)) {
-                Entry::Vacant(entry) => {
-                    entry.insert((self.beam.len(), branch.weight));
-                    self.beam.push(*branch);
-                }
-                // The merged path has the weight of all, and the past of the heaviest.
-                Entry::Occupied(entry) => {
-                    let (place, heaviest) = entry.into_mut();
-                    let path = &mut self.beam[*place];
-                    let weight = path.weight + branch.weight;
-                    if branch.weight >= *heaviest {
-                        (*path, *heaviest) = (*branch, branch.weight);
-                    }
-                    path.weight = weight;
-                }
+        let Search { beam, branches, ranks, .. } = self;
+        let (least, mut heaviest_merged) = (heaviest(branches) * breadth.cutoff, 0.0);
+        beam.clear();
+        for branch in branches.iter().filter(|branch| branch.weight >= least) {
+            let Some(path) = beam.last_mut().filter(|path| (path.recent, path.held) == (branch.recent, branch.held))
+            else {
+                beam.push(*branch);
+                heaviest_merged = branch.weight;
+                continue;
+            };
+            // The merged path has the weight of all, and the past of the heaviest.
+            let weight = path.weight + branch.weight;
+            if branch.weight >= heaviest_merged {
+                (*path, heaviest_merged) = (*branch, branch.weight);
             }
+            path.weight = weight;
         }
-        if self.beam.len() > breadth.paths {
-            // Weights are positive, so their bits sort as they do.
-            self.beam.select_nth_unstable_by_key(breadth.paths, |path| Reverse(path.weight.to_bits()));
-            self.beam.truncate(breadth.paths);
+        if let Some(excess @ 1..) = beam.len().checked_sub(breadth.paths) {
+            // Weights are positive, so their bits sort as they do. The place settles a tie.
+            let rank = |path: &Path, place: u64| path.weight.to_bits() & !0xffff | place & 0xffff;
+            ranks.clear();
+            ranks.extend(beam.iter().zip(0..).map(|(path, place)| rank(path, place)));
+            let (bar, mut places) = (*ranks.select_nth_unstable(excess).1, 0..);
+            beam.retain(|path| places.next().is_some_and(|place| rank(path, place) >= bar));
+            beam.truncate(breadth.paths);
         }
     }
 
