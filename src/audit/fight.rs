@@ -3,7 +3,7 @@
 use super::{AgainstLerp, AttackRecord, Examined, Foul, Likelihood, Measured, Replay, SessionAudit, Shot};
 use crate::check::{Evidence, Judgement, PerRule, Ruling};
 use crate::replay::client::{Arrival, ClientSide, Standing, Timings};
-use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Reach, Status, Tracker, TrackerError};
+use crate::replay::{Click, ClickKind, Hitbox, Lerp, LerpRules, Reach, Sides, Status, Tracker, TrackerError};
 use crate::settings::{CpsRule, Settings};
 use crate::timeline::{Attack, Builtin, ClientKind, Fight, Size};
 use glam::DVec3;
@@ -25,13 +25,14 @@ pub(crate) fn audit_fight(
     trackers: &mut [Box<dyn Tracker>],
 ) -> Result<FightAudit, TrackerError> {
     let readings = std::mem::take(&mut examined.judgement.readings);
-    let Examined { server, clicks, judgement: Judgement { rulings, .. }, client, reaches, absence } = &examined;
+    let Examined { sides, judgement: Judgement { rulings, .. }, absence } = &examined;
+    let Sides { server, clicks, client, reaches } = sides;
     let answers = trackers.iter_mut().map(|tracker| tracker.follow(&client.script));
     let answers: Vec<Vec<DVec3>> = answers.collect::<Result<_, _>>()?;
 
     let mut attacks = Vec::with_capacity(fight.attacks.len());
     for (index, attack) in fight.attacks.iter().enumerate() {
-        let status = absence.unwrap_or_else(|| examined.status(index));
+        let status = absence.unwrap_or_else(|| sides.status(index));
         let (Ok(confirmed), Some(_), None) = (&server[index], attack.click, absence) else {
             let click = Click::of(attack, None, settings.client_padding);
             attacks.push(record(attack, &click, status, reaches[index], None, settings));
@@ -45,7 +46,7 @@ pub(crate) fn audit_fight(
     attacks.iter_mut().zip(readings).for_each(|(attack, readings)| attack.readings = readings);
     let script = if trackers.len() > Builtin::VARIANTS.len() { &client.script[..] } else { &[] };
     let lerp_rules = LerpRules::in_sight(script, attacks.len());
-    Ok(FightAudit { attacks, arrivals: examined.client.arrivals, lerp_rules })
+    Ok(FightAudit { attacks, arrivals: examined.sides.client.arrivals, lerp_rules })
 }
 
 fn record(

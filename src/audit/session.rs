@@ -5,6 +5,7 @@ use super::flags::{Docket, RaisedTrial};
 use super::{Examined, Findings};
 use crate::check::{Case, PerRule, Raised, Rule};
 use crate::model::Timestamp;
+use crate::replay::Sides;
 use crate::replay::server::AckSource;
 use crate::settings::Settings;
 use crate::timeline::{Calibration, Fight, SessionFacts};
@@ -62,7 +63,9 @@ impl Survey {
     pub(crate) fn add(&mut self, fight: &Fight, place: usize, settings: &Settings) -> Examined {
         let mut examined = self.audit.examine(fight, settings);
         self.audit.findings.merge(&examined.findings());
-        for ((attack, rulings), server) in fight.attacks.iter().zip(&examined.judgement.rulings).zip(&examined.server) {
+        for ((attack, rulings), server) in
+            fight.attacks.iter().zip(&examined.judgement.rulings).zip(&examined.sides.server)
+        {
             let is_measured = server.is_ok() && attack.click.is_some();
             for &rule in settings.rules().iter().filter(|&&rule| is_measured && rulings[rule].is_foul) {
                 self.audit.fouls[rule].push(attack.number);
@@ -79,7 +82,7 @@ impl Survey {
     pub(crate) fn watch(&mut self, watch: &Fight, place: Option<usize>, settings: &Settings) {
         let SessionAudit { facts, calibration, .. } = &self.audit;
         if settings.check().raises_flags() && absence(watch, facts, settings).is_none() {
-            let case = Case { fight: watch, facts, calibration, server: &[], clicks: &[], client: &[], settings };
+            let case = Case { fight: watch, facts, calibration, sides: &Sides::default(), settings };
             self.docket.add(watch, place, settings.check().judge(&case).trials);
         }
     }

@@ -32,6 +32,11 @@ impl Effects {
     pub fn between(likely: Effect, other: Effect) -> Effects {
         Effects { lightest: likely.min(other), likely, heaviest: likely.max(other) }
     }
+
+    /// Of a packet that was measured on an assumption, which may be wrong either way.
+    pub fn doubted(self) -> Effects {
+        Effects { likely: self.likely, ..Effects::UNKNOWN }
+    }
 }
 
 /// One packet under one rule.

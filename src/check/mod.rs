@@ -15,7 +15,7 @@ pub(crate) use rule::{ByRule, PerRule, Rule, Subject, by_rule};
 use crate::model::Timestamp;
 use crate::replay::client::ClientSide;
 use crate::replay::server::Confirmed;
-use crate::replay::{Click, Positions, Status};
+use crate::replay::{Click, Positions, Sides};
 use crate::settings::Settings;
 use crate::timeline::{Calibration, Fight, SessionFacts, Size};
 use glam::DVec3;
@@ -50,14 +50,12 @@ impl Ruling {
     }
 }
 
-/// A fight or a watch, with both sides replayed. Each list has one entry per attack.
+/// A fight or a watch, with both sides replayed.
 pub struct Case<'a> {
     pub fight: &'a Fight,
     pub facts: &'a SessionFacts,
     pub calibration: &'a Calibration,
-    pub server: &'a [Result<Confirmed, Status>],
-    pub clicks: &'a [Click],
-    pub client: &'a [ClientSide],
+    pub sides: &'a Sides,
     pub settings: &'a Settings,
 }
 
@@ -65,9 +63,9 @@ impl Case<'_> {
     /// `None` if the attack is unverifiable.
     pub fn evidence(&self, attack: usize) -> Option<Evidence<'_>> {
         Some(Evidence {
-            click: &self.clicks[attack],
-            server: self.server[attack].as_ref().ok()?,
-            client: &self.client[attack],
+            click: &self.sides.clicks[attack],
+            server: self.sides.server[attack].as_ref().ok()?,
+            client: &self.sides.client.attacks[attack],
         })
     }
 }

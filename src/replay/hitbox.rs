@@ -40,7 +40,7 @@ impl Hitbox {
         for (cut, share) in cuts[2..].iter_mut().zip(crossings).filter(|(_, share)| (0.0..1.0).contains(share)) {
             *cut = share;
         }
-        cuts.sort_by(f64::total_cmp);
+        cuts.sort_unstable_by(f64::total_cmp);
         let at = |share: f64| self.offset(point - travel * share);
         let best_in = |cut: &[f64]| {
             let middle = f64::midpoint(cut[0], cut[1]);
@@ -49,7 +49,7 @@ impl Hitbox {
             let shift = if moving == DVec3::ZERO { 0.0 } else { offset.dot(moving) / moving.length_squared() };
             at((middle + shift).max(cut[0]).min(cut[1]))
         };
-        cuts.windows(2).map(best_in).fold(at(0.0), Hitbox::shorter)
+        cuts.windows(2).filter(|cut| cut[0] < cut[1]).map(best_in).fold(at(0.0), Hitbox::shorter)
     }
 
     /// The shorter of two offsets, or the first of two alike.

@@ -116,6 +116,18 @@ fn parquet_and_json_hold_the_same_values_as_csv() {
 }
 
 #[test]
+fn parquet_keeps_every_row_in_order_across_row_groups() {
+    const ATTACKS: u64 = 17_000;
+    let script = Script::custom(ATTACKS, true, |n| (Script::usual_tick(n).0, Some(swing_at(feet(n)))));
+    let sandbox = Sandbox::with_datagrams(&RakNet::default().carry(&script));
+    sandbox.run("analyze fight.pcap -o out.parquet").exits(0);
+    let (_, frame) = crate::parquet::read(&fs::read(sandbox.path("out.parquet")).unwrap());
+    assert_eq!(frame["attack"].n_chunks(), 2);
+    let numbers: Vec<_> = (0..frame["attack"].len()).map(|row| frame["attack"].get(row).unwrap().extract()).collect();
+    assert_eq!(numbers, (1..=ATTACKS).map(Some).collect::<Vec<_>>());
+}
+
+#[test]
 fn the_output_is_the_same_with_any_number_of_threads() {
     let sandbox = Sandbox::with(&["in/duel-snap", "in/duel-lerp", "in/steady-echo", "in/odd-names"]);
     let outputs = [1, 3].map(|jobs| {

@@ -51,7 +51,7 @@ impl Check for HitboxB {
         cause != Cause::StrictReach
     }
 
-    fn judge(&self, &Case { server, clicks, settings, .. }: &Case<'_>) -> Judgement {
+    fn judge(&self, &Case { sides, settings, .. }: &Case<'_>) -> Judgement {
         let judge = |(server, click): (&Result<Confirmed, Status>, &Click)| {
             let mut rulings = PerRule::default();
             let Ok(server) = server else { return rulings };
@@ -63,7 +63,7 @@ impl Check for HitboxB {
             }
             rulings
         };
-        Judgement { rulings: server.iter().zip(clicks).map(judge).collect(), ..Judgement::default() }
+        Judgement { rulings: sides.server.iter().zip(&sides.clicks).map(judge).collect(), ..Judgement::default() }
     }
 
     fn remeasure(&self, _: Rule, ruling: &Ruling, click: DVec3, settings: &Settings) -> Deviation {

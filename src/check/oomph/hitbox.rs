@@ -3,8 +3,8 @@
 use super::tracker::{Sight, Track};
 use super::{Applies, HITBOX_A, Reading};
 use crate::check::{Case, Cause, Deviation, Effects, Evidence, Judgement, Ruling, Trial, hitbox_b};
-use crate::replay::client::{Client, Standing, reconstruct};
-use crate::replay::server;
+use crate::replay::Sides;
+use crate::replay::client::Standing;
 use crate::settings::{BoxRule, DistanceRule, Model, Settings};
 use crate::timeline::{Attack, Detail, Fight, MouseOver, Stance};
 use glam::DVec3;
@@ -83,7 +83,7 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
             let is_size_sure = !matches!(track.at(mouse_over.at), Sight::Known(target) if !target.is_size_sure);
             trial = Trial {
                 attack: attack.map(|index| fight.attacks[index].number),
-                effects: if is_size_sure { likely } else { Effects { likely: likely.likely, ..Effects::UNKNOWN } },
+                effects: if is_size_sure { likely } else { likely.doubted() },
                 value: ruling.recorded.unwrap_or_default().total,
                 cause: ruling.cause.unwrap_or(Cause::Uncertain),
                 ..trial
@@ -130,10 +130,7 @@ fn explain_the_rest(case: &Case<'_>, detail: &Detail, results: &mut [Option<(Rul
         detail: None,
         ..*fight
     };
-    let mut server = server::confirm(&aimed, facts, settings);
-    let clicks = server::clicks(&aimed, &server, settings);
-    let client = reconstruct(&Client::new(&aimed, &clicks, settings), &mut server, facts, calibration).attacks;
-    let aimed = Case { fight: &aimed, server: &server, clicks: &clicks, client: &client, ..*case };
+    let aimed = Case { fight: &aimed, sides: &Sides::of(&aimed, facts, calibration, settings), ..*case };
     for (index, result) in results.iter_mut().enumerate() {
         if let Some((ruling, _)) = result.as_mut().filter(|(ruling, _)| lacks_cause(ruling)) {
             let evidence = aimed.evidence(index).filter(|evidence| evidence.click.is_recorded());

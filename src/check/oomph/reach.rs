@@ -60,12 +60,15 @@ pub(super) fn judge(case: &Case<'_>, detail: &Detail, track: &Track, judgement: 
                 assess(*rule, distances).is_some_and(|(_, excess)| excess > 0.0)
             };
             let evidence = case.evidence(index).filter(|_| excess > 0.0);
-            let cause =
-                evidence.map_or(Cause::Uncertain, |it| cause(attack, target.positions, &it, fails_at, settings));
+            let cause = match evidence {
+                None => Cause::Uncertain,
+                Some(_) if case.sides.reaches[index].and_then(Reach::proven).is_some() => Cause::Unexplained,
+                Some(evidence) => cause(attack, target.positions, &evidence, fails_at, settings),
+            };
             let mut effects = applies.effects(excess > 0.0);
             let may_be_creative = range == Some(Range::Unknown(Doubt::Mode));
             if (!target.is_size_sure || may_be_creative) && applies != Applies::No {
-                effects = Effects { likely: effects.likely, ..Effects::UNKNOWN };
+                effects = effects.doubted();
             }
             judgement.trials.push(Trial { rule, at: tick.at, attack: Some(attack.number), effects, value, cause });
             if applies >= Applies::Likely {
@@ -91,10 +94,7 @@ fn cause(
     settings: &Settings,
 ) -> Cause {
     let Evidence { click, client, .. } = *evidence;
-    let judged_size = (!evidence.server.view.shape.assumed).then_some(evidence.server.size);
-    let is_too_long = Reach::of(attack, click, judged_size, settings).and_then(Reach::proven).is_some();
     let kind = match client.standing {
-        _ if is_too_long => return Cause::Unexplained,
         Standing::Outside(_) => return Cause::Unexplained,
         Standing::OnBoxOf(kind) if camera::distance(attack, click.point) <= settings.reach + click.tolerance() => kind,
         Standing::OnBoxOf(_) | Standing::Unsure => return Cause::Uncertain,

@@ -59,6 +59,7 @@ pub struct Arrival {
     pub exact: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Reconstruction {
     /// One per attack.
     pub attacks: Vec<ClientSide>,
