@@ -86,14 +86,11 @@ impl Unpacker {
     fn inflate(&mut self, data: &[u8]) -> Result<&[u8], BatchError> {
         // Some servers flush without a final block, which libdeflate insists on. After a final one this is not read.
         const EMPTY_FINAL_BLOCK: [u8; 5] = [0x01, 0x00, 0x00, 0xff, 0xff];
-        // libdeflate leaves its fast loop this far from the end of its input.
-        const MARGIN: [u8; 32] = [0; 32];
-        // Given 8 KiB of room, it builds larger tables than so short a batch repays.
+        // Given 8 KiB of room, libdeflate builds larger tables than so short a batch repays.
         const SHORT_BATCH: usize = 1 << 10;
         const LITTLE_ROOM: usize = (8 << 10) - 1;
         data.clone_into(&mut self.input);
         self.input.extend(EMPTY_FINAL_BLOCK);
-        self.input.extend(MARGIN);
         let mut room = if data.len() < SHORT_BATCH { LITTLE_ROOM } else { self.buffer.len() };
         loop {
             match self.inflater.deflate_decompress(&self.input, &mut self.buffer[..room]) {
@@ -161,5 +158,12 @@ mod tests {
     fn bad_batches_say_why() {
         assert_eq!(packets(&[2, 1, 4], Framing::Method), Err(BatchError::UnknownMethod(2)));
         assert_eq!(packets(&[0xff, 2, 4], Framing::Method), Err(BatchError::Corrupt));
+    }
+
+    #[test]
+    fn a_stored_block_that_is_cut_short_is_not_filled_up() {
+        let whole = [&[DEFLATE, 0x01, 21, 0, !21, 0xff, 20][..], &[4; 20]].concat();
+        assert_eq!(packets(&whole, Framing::Method).unwrap(), [[4; 20]]);
+        assert_eq!(packets(&whole[..whole.len() - 6], Framing::Method), Err(BatchError::Corrupt));
     }
 }
