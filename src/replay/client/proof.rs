@@ -8,7 +8,7 @@ use super::fit::NEAR;
 use super::{Bound, Client};
 use crate::replay::{Lerp, Step};
 use crate::timeline::{Change, Event, GapKind, Move, Size};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
@@ -38,8 +38,8 @@ pub(crate) fn outside_every_box(client: &Client<'_>, bounds: &[Bound]) -> Vec<bo
     let windows = windows(client, bounds, &pace);
     let positions = positions(events);
 
-    let bearings = (0..BEARINGS).map(|turn| DVec2::from_angle(TAU * f64::from(turn) / f64::from(BEARINGS)));
-    let directions = bearings.map(|bearing| DVec3::new(bearing.x, 0.0, bearing.y)).chain([DVec3::Y, DVec3::NEG_Y]);
+    let bearings = (0..BEARINGS).map(|turn| libm::sincos(TAU * f64::from(turn) / f64::from(BEARINGS)));
+    let directions = bearings.map(|(sin, cos)| DVec3::new(cos, 0.0, sin)).chain([DVec3::Y, DVec3::NEG_Y]);
     let mut is_outside = vec![false; client.clicks.len()];
     for direction in directions {
         let to_centre = direction.y * largest.height / 2.0;
