@@ -67,15 +67,15 @@ impl History {
                     kept.push(entry.clone());
                 }
                 Change::Spawn { feet } => {
-                    // The ticks between the spawn and an old move are gone, so a replay must not take it as exact.
-                    let change = if positions == 0 {
-                        Change::Spawn { feet }
-                    } else {
-                        Change::Move(Move { feet, ..Move::default() })
-                    };
-                    kept.extend(
-                        (positions < 2).then(|| Entry { change: Packed::new(change), group: Rc::clone(&entry.group) }),
-                    );
+                    match positions {
+                        0 => kept.push(entry.clone()),
+                        // The ticks between the spawn and an old move are gone, so a replay must not take it as exact.
+                        1 => {
+                            let change = Packed::new(Change::Move(Move { feet, ..Move::default() }));
+                            kept.push(Entry { change, group: Rc::clone(&entry.group) });
+                        }
+                        _ => {}
+                    }
                     break;
                 }
                 _ => {}
